@@ -1,0 +1,69 @@
+# `make run` and `make test` install whatever is missing first; see docs/contributing.md.
+
+BIN      := build/bin
+TOOLS    := build/tools
+LINTER   ?= $(shell build/setup.sh linter-path)
+RELEASE  := -ldflags '-s -w'
+WINDOW   := desktop,production,webkit2_41
+FRONTEND := frontend/dist/index.html
+
+ifeq ($(shell uname),Darwin)
+export CGO_LDFLAGS += -framework UniformTypeIdentifiers
+endif
+
+.NOTPARALLEL:
+.PHONY: run build cli desktop bindings test lint test-go test-unit test-window test-programs screenshot bench setup setup-test
+
+run: build
+	$(BIN)/downbeat-desktop
+
+build: setup cli desktop
+
+cli:
+	CGO_ENABLED=0 go build $(RELEASE) -o $(BIN)/downbeat .
+
+desktop: $(FRONTEND)
+	go build $(RELEASE) -tags $(WINDOW) -o $(BIN)/downbeat-desktop .
+
+# Folders are listed too, so that deleting a file rebuilds.
+$(FRONTEND): $(shell find frontend/src frontend/wailsjs frontend/public) $(wildcard frontend/*.json frontend/*.ts frontend/*.html)
+	cd frontend && npm run --silent build
+
+setup:
+	@build/setup.sh run
+
+setup-test:
+	@build/setup.sh test
+
+bindings:
+	tsoutputtype=interfaces go run -tags bindings .
+	@find frontend/wailsjs -type f -exec chmod 644 {} +
+
+test: setup-test lint test-go test-unit test-window
+
+lint: setup-test
+	$(LINTER) run --allow-parallel-runners ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin CGO_ENABLED=0 go vet ./...
+	@before=$$(cat frontend/wailsjs/go/*.ts frontend/wailsjs/go/*/* | cksum) && $(MAKE) --silent bindings && \
+		test "$$before" = "$$(cat frontend/wailsjs/go/*.ts frontend/wailsjs/go/*/* | cksum)" || \
+		{ echo "The bindings were stale. Commit the changes in frontend/wailsjs." >&2; exit 1; }
+	cd frontend && npm run --silent lint
+
+test-go:
+	go test -race -timeout 15m ./...
+
+test-unit:
+	cd frontend && npm run --silent test
+
+# ONLY narrows the run, as in `make test-window ONLY=board`.
+test-window: test-programs
+	cd frontend && npm run --silent e2e -- $(ONLY)
+
+test-programs: $(FRONTEND)
+	go build -ldflags '-s -w' -o $(TOOLS)/downbeat .
+	go build -ldflags '-s -w' -tags dev,webkit2_41 -o $(TOOLS)/downbeat-browser .
+	go build -ldflags '-s -w' -tags $(WINDOW),e2e -o $(TOOLS)/downbeat-native .
+
+bench: setup-test build
+	go run ./build/bench $(ONLY)

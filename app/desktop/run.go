@@ -1,0 +1,94 @@
+// Package desktop is the window: it binds the services for the view and sends it their events.
+package desktop
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	goruntime "runtime"
+
+	"github.com/adrg/xdg"
+	"github.com/wailsapp/wails/v2"
+	"github.com/wailsapp/wails/v2/pkg/logger"
+	"github.com/wailsapp/wails/v2/pkg/options"
+	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
+	"github.com/wailsapp/wails/v2/pkg/options/linux"
+	"github.com/wailsapp/wails/v2/pkg/options/mac"
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"downbeat/frontend"
+)
+
+// Run shows the window until the person quits. If one is already open, it raises that one and returns.
+func Run() error {
+	if generatingBindings {
+		return wails.Run(&options.App{Bind: []any{&API{}}})
+	}
+	home := os.Getenv("DOWNBEAT_HOME")
+	if home == "" {
+		home = filepath.Join(xdg.DataHome, "downbeat")
+	}
+	dir := filepath.Join(home, "window")
+	only, err := claim(dir)
+	if err != nil {
+		return fmt.Errorf("cannot use the data folder; make it writable, or set DOWNBEAT_HOME to another: %w", err)
+	}
+	if only == nil {
+		return nil
+	}
+	defer only.release()
+
+	assets, err := frontend.Assets()
+	if err != nil {
+		return err
+	}
+	icon, _ := fs.ReadFile(assets, "icon.png")
+	api := &API{memory: recall(filepath.Join(dir, "state.json")), opened: make(chan struct{})}
+	defer api.memory.flush()
+	last := api.memory.read()
+	startState := options.Normal
+	if last.place().Maximised {
+		startState = options.Maximised
+	}
+
+	return wails.Run(&options.App{
+		Title:             "Downbeat",
+		Width:             max(last.place().Width, minWidth),
+		Height:            max(last.place().Height, minHeight),
+		MinWidth:          minWidth,
+		MinHeight:         minHeight,
+		WindowStartState:  startState,
+		BackgroundColour:  background(last),
+		HideWindowOnClose: goruntime.GOOS == "darwin",
+		AssetServer:       &assetserver.Options{Assets: assets},
+		Bind:              []any{api},
+		ErrorFormatter:    formatError,
+		LogLevel:          logger.WARNING,
+		// With acceleration, WebKitGTK draws a blank window on some drivers.
+		Linux: &linux.Options{Icon: icon, ProgramName: "downbeat", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
+		Mac:   &mac.Options{About: &mac.AboutInfo{Title: "Downbeat", Icon: icon}},
+		OnStartup: func(ctx context.Context) {
+			api.ctx = ctx
+			close(api.opened)
+			restorePosition(ctx, last.place())
+			only.onSecondLaunch(func() {
+				runtime.Show(ctx)
+				runtime.WindowUnminimise(ctx)
+			})
+		},
+		OnBeforeClose: func(ctx context.Context) bool {
+			api.memory.notePlace(ctx)
+			return false
+		},
+	})
+}
+
+// background matches the theme last shown, so that the window does not flash before the page is drawn.
+func background(last remembered) *options.RGBA {
+	if last.Preferences["dark"] == "true" {
+		return options.NewRGB(0x13, 0x13, 0x15)
+	}
+	return options.NewRGB(0xf6, 0xf6, 0xf4)
+}

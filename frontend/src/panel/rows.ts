@@ -1,0 +1,77 @@
+import type { turn } from "@/api";
+import { plural } from "@/ui/format";
+
+/** What the transcript draws: one message, or a series of tool calls folded together. */
+export type Row = {
+  first: turn.Message;
+  traces: turn.Trace[];
+  /** The run whose figures go below this row. */
+  endsRun: string;
+};
+
+// Commands keep a row of their own: they are what a reader checks.
+const foldable = ({ block }: turn.Message) => (block.trace?.action === "command" ? undefined : block.trace);
+
+export function rowsOf(messages: turn.Message[]): Row[] {
+  const rows: Row[] = [];
+  const lastOfRun = new Map<string, Row>();
+  for (const message of messages) {
+    const trace = foldable(message);
+    let row = rows.at(-1);
+    if (trace && row?.traces.length && row.first.runId === message.runId) {
+      row.traces.push(trace);
+    } else {
+      row = { first: message, traces: trace ? [trace] : [], endsRun: "" };
+      rows.push(row);
+    }
+    lastOfRun.set(message.runId, row);
+  }
+  for (const [runId, row] of lastOfRun) row.endsRun = runId;
+  return rows;
+}
+
+export const isFailure = ({ outcome }: turn.Trace) => outcome === "failed" || outcome === "timed-out";
+
+const times = (count: number) => (count > 1 ? ` ×${count}` : "");
+
+function phrase({ action, name }: turn.Trace, count: number): string {
+  if (action === "read") return `read ${plural(count, "file")}`;
+  if (action === "edit") return `made ${plural(count, "edit")}`;
+  if (action === "search") return `searched${times(count)}`;
+  if (action === "fetch") return `fetched ${plural(count, "page")}`;
+  if (action === "plan") return "planned";
+  return (action === "app" ? name.replaceAll("_", " ") : name) + times(count);
+}
+
+/** "Read 6 files, made 3 edits, 1 declined". Calls that did not happen are not counted as done. */
+export function summarise(traces: turn.Trace[]): string {
+  const kinds = new Map<string, { trace: turn.Trace; count: number }>();
+  const others = new Map<string, number>();
+  for (const trace of traces) {
+    if (isFailure(trace) || trace.outcome === "declined" || trace.outcome === "interrupted") {
+      const outcome = trace.outcome.replace("-", " ");
+      others.set(outcome, (others.get(outcome) ?? 0) + 1);
+    } else {
+      const kind = phrase(trace, 1);
+      kinds.set(kind, { trace, count: (kinds.get(kind)?.count ?? 0) + 1 });
+    }
+  }
+  const text = [
+    ...[...kinds.values()].map(({ trace, count }) => phrase(trace, count)),
+    ...[...others].map(([outcome, count]) => `${plural(count, "call")} ${outcome}`),
+  ].join(", ");
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** Splits streaming Markdown after its last finished block, so that only the tail is parsed again at each frame. */
+export function splitSettled(text: string): [settled: string, tail: string] {
+  let fence = "";
+  let cut = 0;
+  for (const found of text.matchAll(/^ *(`{3,}|~{3,})|\n\n(?=[^\s\d*+-])/gm)) {
+    const marks = found[1];
+    if (!marks) cut = fence ? cut : found.index + 2;
+    else if (!fence) fence = marks;
+    else if (marks.startsWith(fence)) fence = "";
+  }
+  return [text.slice(0, cut), text.slice(cut)];
+}
