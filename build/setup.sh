@@ -91,6 +91,7 @@ has npm || fail "Node.js 20.19 or later is missing. Install it from https://node
 system_packages
 npm_packages frontend
 if [ "$goal" = test ]; then
-	[ ! -f build/agents/package-lock.json ] || npm_packages build/agents
+	npm_packages build/agents
+	build/agents/node.sh
 	linter
 fi
