@@ -1,0 +1,167 @@
+// Package tools is the one registry of what agents can do in Downbeat. A tool registered here reaches the built-in
+// engine, agent programs and outside clients over MCP, and the command line.
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"downbeat/backend/fault"
+	"downbeat/backend/ledger"
+)
+
+// MaxArgs is the largest tool call accepted, in bytes.
+const MaxArgs = 8 << 20
+
+// Call says who is calling a tool, and from where.
+type Call struct {
+	Actor ledger.Actor
+	// BoardID is the board that the caller is working on, or 0.
+	BoardID int64
+	// ThreadID is empty outside Downbeat's own threads.
+	ThreadID string
+}
+
+// Kit is a described group of tools.
+type Kit struct {
+	Name        string
+	Description string
+	// InThread tools make sense only in one of Downbeat's threads, and are hidden from other callers.
+	InThread bool
+}
+
+// Spec describes a tool to a model.
+type Spec struct {
+	Name        string
+	Description string
+	ReadOnly    bool
+}
+
+// Tool is a registered tool.
+type Tool struct {
+	Spec
+	Kit    Kit
+	schema func() *jsonschema.Resolved
+	decode func(args json.RawMessage) (any, error)
+	run    func(ctx context.Context, call Call, input any) (any, error)
+}
+
+// Schema returns the JSON Schema of the tool's arguments.
+func (t *Tool) Schema() *jsonschema.Schema { return t.schema().Schema() }
+
+// Policy sees every call before it runs, with its decoded input. Its error refuses the call, and is what the model reads.
+type Policy func(ctx context.Context, call Call, tool *Tool, input any) error
+
+// Registry holds the tools and the policies around them. Both are added while the app is wired, before any call.
+type Registry struct {
+	tools    []*Tool
+	policies []Policy
+	enums    map[reflect.Type]*jsonschema.Schema
+}
+
+// NewRegistry returns an empty registry.
+func NewRegistry() *Registry { return &Registry{enums: map[reflect.Type]*jsonschema.Schema{}} }
+
+// Register adds a tool. Its schema comes from In: fields without omitempty are required, and the jsonschema tag describes them.
+func Register[In, Out any](r *Registry, kit Kit, spec Spec, run func(context.Context, Call, In) (Out, error)) {
+	r.tools = append(r.tools, &Tool{
+		Spec: spec, Kit: kit,
+		// Derived on first use: most commands call no tool.
+		schema: sync.OnceValue(func() *jsonschema.Resolved { return r.derive(reflect.TypeFor[In]()) }),
+		decode: func(args json.RawMessage) (any, error) {
+			var input In
+			err := json.Unmarshal(args, &input)
+			return input, err
+		},
+		run: func(ctx context.Context, call Call, input any) (any, error) { return run(ctx, call, input.(In)) },
+	})
+}
+
+// Enum makes schemas list the values of a string type.
+func Enum[T ~string](r *Registry, values []T) {
+	schema := &jsonschema.Schema{Type: "string"}
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
+	}
+	r.enums[reflect.TypeFor[T]()] = schema
+}
+
+// Use adds a policy.
+func (r *Registry) Use(policy Policy) { r.policies = append(r.policies, policy) }
+
+// List returns the tools in the order they were registered, which keeps prompts cacheable.
+func (r *Registry) List(inThread bool) []*Tool {
+	return slices.DeleteFunc(slices.Clone(r.tools), func(tool *Tool) bool { return tool.Kit.InThread && !inThread })
+}
+
+// Call checks the arguments, applies the policies and runs the tool.
+func (r *Registry) Call(ctx context.Context, call Call, name string, args json.RawMessage) (result json.RawMessage, err error) {
+	available := r.List(call.ThreadID != "")
+	index := slices.IndexFunc(available, func(tool *Tool) bool { return tool.Name == name })
+	if index < 0 {
+		names := make([]string, len(available))
+		for i, tool := range available {
+			names[i] = tool.Name
+		}
+		return nil, fault.New(fault.NotFound, "there is no tool %q. The tools are: %s", name, strings.Join(names, ", "))
+	}
+	tool := available[index]
+	err = fault.Guard(func() error {
+		input, err := tool.parse(args)
+		if err != nil {
+			return err
+		}
+		for _, policy := range r.policies {
+			if err := policy(ctx, call, tool, input); err != nil {
+				return err
+			}
+		}
+		output, err := tool.run(ctx, call, input)
+		if err != nil {
+			return err
+		}
+		result, err = encode(output)
+		return err
+	})
+	return result, err
+}
+
+func (t *Tool) parse(args json.RawMessage) (any, error) {
+	if len(args) > MaxArgs {
+		return nil, fault.New(fault.Invalid, "the arguments of %s are over %d MB. Split the work into several calls", t.Name, MaxArgs>>20)
+	}
+	var fields map[string]any
+	if len(bytes.TrimSpace(args)) == 0 {
+		args = json.RawMessage("{}")
+	}
+	if err := json.Unmarshal(args, &fields); err != nil {
+		return nil, fault.New(fault.Invalid, "the arguments of %s must be one JSON object: %v", t.Name, err)
+	}
+	err := t.schema().Validate(withoutNulls(fields))
+	var input any
+	if err == nil {
+		input, err = t.decode(args)
+	}
+	if err != nil {
+		takes := strings.Join(slices.Sorted(maps.Keys(t.Schema().Properties)), ", ")
+		return nil, fault.New(fault.Invalid, "bad arguments for %s: %s. It takes: %s", t.Name, readable(err), takes)
+	}
+	return input, nil
+}
+
+// encode leaves <, > and & alone: escapes cost a model tokens and hide the text from it.
+func encode(value any) (json.RawMessage, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(out.Bytes()), err
+}
