@@ -10,6 +10,9 @@ import (
 // ServerName is the name under which agents know Downbeat's MCP server.
 const ServerName = "downbeat"
 
+// Unsandboxed ends a command that Codex should ask to run outside its sandbox. To a shell it is a comment.
+const Unsandboxed = " #unsandboxed"
+
 type toolCall struct {
 	name string
 	// args is JSON, or JavaScript for Codex.
@@ -86,7 +89,11 @@ func codexCall(step Step) (toolCall, bool) {
 	var call string
 	switch {
 	case step.Run != "":
-		call = fmt.Sprintf("exec_command(%s)", encode(object{"cmd": step.Run, "login": false}))
+		args := object{"cmd": step.Run, "login": false}
+		if strings.HasSuffix(step.Run, Unsandboxed) {
+			args["sandbox_permissions"], args["justification"] = "require_escalated", "It needs more than the sandbox allows."
+		}
+		call = fmt.Sprintf("exec_command(%s)", encode(args))
 	case step.Read != "":
 		call = fmt.Sprintf("exec_command(%s)", encode(object{"cmd": "cat '" + step.Read + "'", "login": false}))
 	case step.Write != "":

@@ -1,0 +1,71 @@
+// Package prompt turns an input and its attachments into the parts that engines send.
+package prompt
+
+import (
+	"encoding/base64"
+	"fmt"
+	"os"
+	"strings"
+
+	"downbeat/backend/fault"
+	"downbeat/backend/turn"
+)
+
+// Part is text, or a file in base64 with its media type.
+type Part struct {
+	Text string
+	Type string
+	Data string
+}
+
+// DataURL is the file as an address.
+func (p Part) DataURL() string { return "data:" + p.Type + ";base64," + p.Data }
+
+// TextTypes are the media types that go to any model as text.
+func TextTypes() []string {
+	return []string{"text/plain", "text/markdown", "text/csv", "application/json"}
+}
+
+// ImageAndTextTypes are the media types that most models take.
+func ImageAndTextTypes() []string {
+	return append([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, TextTypes()...)
+}
+
+// Parts returns Downbeat's context, the attachments, and last the person's own words.
+func Parts(input turn.Input) ([]Part, error) {
+	var parts []Part
+	if input.Context != "" {
+		parts = append(parts, Part{Text: input.Context})
+	}
+	for _, attachment := range input.Attachments {
+		data, err := os.ReadFile(attachment.Path)
+		if err != nil {
+			return nil, fault.New(fault.NotFound, "The attachment %s cannot be read (%w). Attach it again.", attachment.Name, err)
+		}
+		if strings.HasPrefix(attachment.Type, "text/") || attachment.Type == "application/json" {
+			parts = append(parts, Part{Text: fmt.Sprintf("<attachment name=%q>\n%s\n</attachment>", attachment.Name, data)})
+		} else {
+			parts = append(parts, Part{Type: attachment.Type, Data: base64.StdEncoding.EncodeToString(data)})
+		}
+	}
+	if strings.TrimSpace(input.Text) != "" {
+		parts = append(parts, Part{Text: input.Text})
+	}
+	if len(parts) == 0 {
+		return nil, fault.New(fault.Invalid, "The message is empty. Type something to send.")
+	}
+	return parts, nil
+}
+
+// Join returns the text of parts, for agents that take a single string, and their files.
+func Join(parts []Part) (text string, files []Part) {
+	var texts []string
+	for _, part := range parts {
+		if part.Type == "" {
+			texts = append(texts, part.Text)
+		} else {
+			files = append(files, part)
+		}
+	}
+	return strings.Join(texts, "\n\n"), files
+}
