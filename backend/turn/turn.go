@@ -9,6 +9,8 @@ import (
 
 // Input starts a turn or steers one.
 type Input struct {
+	// RunID names the run, for hooks.
+	RunID string
 	// Context is Downbeat's note for this turn: the ticket, focus, cards, a recap. It goes before Text, apart from it.
 	Context string
 	// Text is the person's words. It reaches the agent byte for byte, and never through argv.

@@ -70,7 +70,7 @@ func dialectOf(request Request) dialect {
 	case offers("read"): // pi
 		return dialect{"bash", "read", "write", "path"}
 	default: // the built-in engine
-		return dialect{"run_command", "read_file", "write_file", "path"}
+		return dialect{"run_command", "read_code", "write_code", "path"}
 	}
 }
 

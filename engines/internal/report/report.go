@@ -76,11 +76,18 @@ func (s *Steers) CloseIfRead() bool {
 	return s.closed
 }
 
+// RetryHost is the part of turn.Host that hears of retries.
+type RetryHost interface {
+	DropText()
+	Retrying(retry turn.Retry)
+	Emit(block turn.Block)
+}
+
 // Retries follows a series of retries.
 type Retries struct{ series *turn.Retry }
 
 // Note reports one more attempt. The reply in progress is dropped, because the model will start it again.
-func (r *Retries) Note(host turn.Host, limit int, reason string, delay time.Duration) {
+func (r *Retries) Note(host RetryHost, limit int, reason string, delay time.Duration) {
 	if r.series == nil {
 		r.series = &turn.Retry{Since: time.Now()}
 	}
@@ -91,7 +98,7 @@ func (r *Retries) Note(host turn.Host, limit int, reason string, delay time.Dura
 }
 
 // End emits the series, if there is one.
-func (r *Retries) End(host turn.Host, recovered bool) {
+func (r *Retries) End(host RetryHost, recovered bool) {
 	if series := r.series; series != nil {
 		r.series = nil
 		series.Recovered, series.DelayMS, series.DurationMS = recovered, 0, time.Since(series.Since).Milliseconds()
