@@ -104,25 +104,10 @@ func (r *Registry) List(inThread bool) []*Tool {
 
 // Call checks the arguments, applies the policies and runs the tool.
 func (r *Registry) Call(ctx context.Context, call Call, name string, args json.RawMessage) (result json.RawMessage, err error) {
-	available := r.List(call.ThreadID != "")
-	index := slices.IndexFunc(available, func(tool *Tool) bool { return tool.Name == name })
-	if index < 0 {
-		names := make([]string, len(available))
-		for i, tool := range available {
-			names[i] = tool.Name
-		}
-		return nil, fault.New(fault.NotFound, "there is no tool %q. The tools are: %s", name, strings.Join(names, ", "))
-	}
-	tool := available[index]
 	err = fault.Guard(func() error {
-		input, err := tool.parse(args)
+		tool, input, err := r.admit(ctx, call, name, args)
 		if err != nil {
 			return err
-		}
-		for _, policy := range r.policies {
-			if err := policy(ctx, call, tool, input); err != nil {
-				return err
-			}
 		}
 		output, err := tool.run(ctx, call, input)
 		if err != nil {
@@ -132,6 +117,38 @@ func (r *Registry) Call(ctx context.Context, call Call, name string, args json.R
 		return err
 	})
 	return result, err
+}
+
+// Permit holds an agent to a tool's policies when it does that tool's job another way, as through the command line.
+func (r *Registry) Permit(ctx context.Context, call Call, name string, args any) error {
+	if !call.Actor.Author.IsAgent() {
+		return nil
+	}
+	encoded, err := json.Marshal(args)
+	if err == nil {
+		_, _, err = r.admit(ctx, call, name, encoded)
+	}
+	return err
+}
+
+func (r *Registry) admit(ctx context.Context, call Call, name string, args json.RawMessage) (*Tool, any, error) {
+	available := r.List(call.ThreadID != "")
+	index := slices.IndexFunc(available, func(tool *Tool) bool { return tool.Name == name })
+	if index < 0 {
+		names := make([]string, len(available))
+		for i, tool := range available {
+			names[i] = tool.Name
+		}
+		return nil, nil, fault.New(fault.NotFound, "there is no tool %.60q. The tools are: %s", name, strings.Join(names, ", "))
+	}
+	tool := available[index]
+	input, err := tool.parse(args)
+	for _, policy := range r.policies {
+		if err == nil {
+			err = policy(ctx, call, tool, input)
+		}
+	}
+	return tool, input, err
 }
 
 func (t *Tool) parse(args json.RawMessage) (any, error) {
