@@ -7,12 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/adrg/xdg"
 
 	"downbeat/backend/backlog"
 	"downbeat/backend/clock"
 	"downbeat/backend/conductor"
+	"downbeat/backend/delivery"
+	"downbeat/backend/git"
 	"downbeat/backend/ledger"
 	"downbeat/backend/mcp"
 	"downbeat/backend/media"
@@ -31,6 +34,8 @@ type Options struct {
 	// Env is the environment that agents and commands start from.
 	Env   []string
 	Clock clock.Clock
+	// Desktop says that Env may lack the PATH of the person's terminal, as it does when a launcher starts the window.
+	Desktop bool
 }
 
 // App is one process's services. Opening it starts no program and opens no port.
@@ -45,6 +50,7 @@ type App struct {
 	Supervisor *proc.Supervisor
 	Engines    *engines.Set
 	Conductor  *conductor.Conductor
+	Delivery   *delivery.Delivery
 }
 
 // Home is the data folder.
@@ -66,6 +72,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if a.Env == nil {
 		a.Env = os.Environ()
 	}
+	a.Env = git.WithoutRedirects(a.Env)
 	a.Backlog = backlog.New(db, a.Ledger)
 	a.Backlog.RegisterTools(a.Tools)
 	a.MCP = mcp.NewHTTP(a.Tools, Version)
@@ -75,12 +82,24 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.Conductor = conductor.New(conductor.Deps{
 		Store: db, Ledger: a.Ledger, Backlog: a.Backlog, Tools: a.Tools, ToolServer: a.MCP, Media: a.Media, Engines: a.Engines.All,
 	})
+	repositories, commandEnv := git.New(a.Env), func(context.Context) []string { return a.Env }
+	if options.Desktop {
+		repositories.Path = a.Engines.LoginPath
+		commandEnv = func(ctx context.Context) []string {
+			return append(slices.Clip(a.Env), "PATH="+a.Engines.LoginPath(ctx))
+		}
+	}
+	a.Delivery = delivery.New(delivery.Deps{
+		Store: db, Backlog: a.Backlog, Conductor: a.Conductor, Git: repositories, Supervisor: a.Supervisor,
+		CommandEnv: commandEnv, AgentConfig: engines.RepositoryConfig(),
+	})
 	return a, nil
 }
 
 // Close interrupts this process's runs, and returns when every process that it started has ended.
 func (a *App) Close() error {
 	a.Conductor.Close()
+	a.Delivery.Close()
 	a.Supervisor.Close()
 	a.MCP.Close()
 	return a.Store.Close()

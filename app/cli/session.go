@@ -69,7 +69,7 @@ func (s *session) caller(ctx context.Context) (tools.Call, error) {
 	if err != nil {
 		return tools.Call{}, err
 	}
-	project, boardID, err := s.Backlog.ProjectAt(ctx, dir)
+	project, boardID, err := s.Delivery.ProjectAt(ctx, dir)
 	return tools.Call{Actor: ledger.Person(project.ID), BoardID: boardID}, err
 }
 

@@ -101,7 +101,7 @@ func (r Repo) Generated(ctx context.Context, paths []string) (map[string]bool, e
 
 // WritePatch writes the whole diff in the form that `git apply` takes.
 func (r Repo) WritePatch(ctx context.Context, span Range, out io.Writer) error {
-	return r.stream(ctx, "", out, span.args("--patch")...)
+	return r.stream(ctx, "", out, span.args("--patch", "--binary")...)
 }
 
 // Lines returns up to limit lines of one file's diff, starting at offset, and whether more follow.

@@ -29,6 +29,9 @@ const (
 
 // Git runs the git program in a given environment.
 type Git struct {
+	// Path, when set, gives the PATH on which hooks and filters are found. A window does not inherit the person's own.
+	Path func(context.Context) string
+
 	env       []string
 	supported atomic.Bool
 }
@@ -125,6 +128,9 @@ func (r Repo) stream(ctx context.Context, stdin string, out io.Writer, args ...s
 	cmd.Stdout, cmd.Stderr = out, &complaint
 	if out == nil {
 		cmd.Stdout = &complaint
+	}
+	if r.git.Path != nil {
+		cmd.Env = append(cmd.Env, "PATH="+r.git.Path(ctx))
 	}
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
