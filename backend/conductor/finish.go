@@ -4,12 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"downbeat/backend/store"
 	"downbeat/backend/turn"
+)
+
+// What a run's Text keeps; the transcript has the rest.
+const (
+	maxRunText    = 256 << 10
+	maxRunReplies = 100
 )
 
 // finish stores how the run ended. It returns the next run if input for one arrived meanwhile.
@@ -24,6 +31,7 @@ func (r *activeRun) finish(result turn.Result) (next *activeRun) {
 		if err := r.commitDraft(tx); err != nil {
 			return err
 		}
+		thread.LastSeq = max(thread.LastSeq, r.thread.LastSeq)
 		stored, err := findRun(tx.DB, r.run.ID)
 		if err != nil {
 			return err
@@ -180,16 +188,13 @@ func (c *Conductor) closeRun(tx *store.Tx, thread *Thread, run *Run, closing tur
 			return err
 		}
 	}
-	messages, err := readMessages(tx.DB, thread.ID, 0, thread.LastSeq+1, maxHistory, true)
+	var said []string
+	err = tx.Raw(`SELECT block ->> 'text' FROM messages WHERE thread_id = ? AND seq > ? AND role = 'agent'
+		AND json_valid(block) AND block ->> 'kind' = 'text' ORDER BY seq DESC LIMIT ?`, thread.ID, run.AfterSeq, maxRunReplies).Scan(&said).Error
 	if err != nil {
 		return err
 	}
-	var said []string
-	for _, message := range messages {
-		if message.RunID == run.ID && message.Role == turn.RoleAgent && message.Block.Kind == turn.KindText {
-			said = append(said, clip(message.Block.Text, maxRunText))
-		}
-	}
+	slices.Reverse(said)
 	run.Text, run.Draft, run.Progress, thread.Running = clip(strings.Join(said, "\n\n"), maxRunText), "", Progress{}, false
 	for _, kind := range []string{FeedDone, FeedPending, FeedQueue} {
 		thread.touch(tx, kind)

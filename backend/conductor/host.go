@@ -20,7 +20,6 @@ const (
 	saveEvery = time.Second
 	// maxDraft is where a reply that never ends is cut into another message.
 	maxDraft   = 256 << 10
-	maxRunText = 64 << 10
 	maxHistory = 400
 )
 
@@ -34,7 +33,6 @@ type activeRun struct {
 	said          []turn.Block
 	notes         []string
 	previousRunID string
-	historyEnd    int64
 	dir           string
 	ctx           context.Context
 	cancel        context.CancelCauseFunc
@@ -271,7 +269,7 @@ func (r *activeRun) Ask(question turn.Question) {
 }
 
 func (r *activeRun) History(ctx context.Context) ([]turn.Message, error) {
-	return readMessages(r.seat.c.store.Read(ctx), r.thread.ID, 0, r.historyEnd+1, maxHistory, true)
+	return readMessages(r.seat.c.store.Read(ctx), r.thread.ID, 0, r.run.AfterSeq+1, maxHistory, true)
 }
 
 func (r *activeRun) Tools() (list []turn.Tool) {

@@ -91,7 +91,7 @@ func (r *activeRun) input(p *Preparation) (turn.Input, error) {
 	c, a := r.seat.c, r.seat.agent
 	r.update(func() { r.thread.SessionID, r.thread.SessionEngine = p.Thread.SessionID, p.Thread.SessionEngine })
 	var notes []string
-	if p.Thread.session() == "" && !a.info.ReadsHistory && r.historyEnd > 0 {
+	if p.Thread.session() == "" && !a.info.ReadsHistory && r.run.AfterSeq > 0 {
 		history, err := r.History(r.ctx)
 		if err != nil {
 			return turn.Input{}, err

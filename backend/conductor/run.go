@@ -57,6 +57,8 @@ type Run struct {
 	// Figures is the one line of time, tokens and cost that every surface shows.
 	Figures string `json:"figures" gorm:"-"`
 
+	// AfterSeq is the last message before the run.
+	AfterSeq      int64    `json:"-"`
 	StopRequested bool     `json:"-" gorm:"->"`
 	Progress      Progress `json:"-" gorm:"serializer:json"`
 	Draft         string   `json:"-"`

@@ -219,9 +219,9 @@ func (r *activeRun) takeQuestion(question Pending) {
 func (s *seat) begin(tx *store.Tx, thread *Thread, approver Approver) (*activeRun, error) {
 	run := Run{
 		ID: ledger.NewID(), ThreadID: thread.ID, Status: StatusRunning, Engine: thread.Engine, StartedAt: tx.Now,
-		Playbooks: []string{}, Playbook: thread.Playbook,
+		Playbooks: []string{}, Playbook: thread.Playbook, AfterSeq: thread.LastSeq,
 	}
-	active := &activeRun{seat: s, run: run, approver: approver, previousRunID: thread.LastRunID, historyEnd: thread.LastSeq, heard: tx.Now}
+	active := &activeRun{seat: s, run: run, approver: approver, previousRunID: thread.LastRunID, heard: tx.Now}
 	thread.LastRunID, thread.ParkedUntil, thread.Running = run.ID, nil, true
 	if thread.Shelf == "archived" {
 		thread.Shelf = "restored"

@@ -104,7 +104,7 @@ func callPattern(call *syntax.CallExpr, script, dir string) (pattern string, sep
 	if words[0] == "cd" && len(words) == 2 {
 		folder := strings.Trim(words[1], `"'`)
 		relative, inside := within(folder, dir)
-		return "", inside && relative == "." && !strings.ContainsAny(folder, "$`~*?[{\\\"'") && !strings.HasPrefix(folder, "-")
+		return "", inside && relative == "." && !strings.ContainsAny(folder, "$`~*?[{\\\"'")
 	}
 	// Quoted or escaped, a program's name could be one of those that change the shell.
 	changesShell := strings.ContainsAny(words[0], `"'\`) ||

@@ -55,7 +55,7 @@ func pathPattern(path, dir string) string {
 	relative, inside := within(path, dir)
 	switch {
 	case !inside:
-		return resolved(path, dir)
+		return resolved(path)
 	case strings.Contains("/"+filepath.ToSlash(relative), "/."):
 		return "./" + filepath.ToSlash(relative)
 	}
@@ -63,17 +63,14 @@ func pathPattern(path, dir string) string {
 }
 
 func within(path, dir string) (relative string, inside bool) {
-	relative, err := filepath.Rel(resolved(dir, dir), resolved(path, dir))
-	return relative, err == nil && filepath.IsLocal(relative)
+	relative, err := filepath.Rel(resolved(dir), resolved(path))
+	return relative, err == nil && filepath.IsAbs(dir) && filepath.IsLocal(relative)
 }
 
 // resolved follows the links in as much of path as exists. It returns "" when it cannot tell where the path leads.
-func resolved(path, dir string) string {
-	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+func resolved(path string) string {
+	if !filepath.IsAbs(path) || slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
 		return ""
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
 	}
 	for existing, rest := filepath.Clean(path), ""; ; {
 		if _, err := os.Lstat(existing); err == nil {

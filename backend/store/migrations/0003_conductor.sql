@@ -33,6 +33,7 @@ CREATE INDEX threads_parked ON threads (parked_until) WHERE parked_until IS NOT 
 CREATE TABLE runs (
   id TEXT PRIMARY KEY,
   thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+  after_seq INTEGER NOT NULL,
   status TEXT NOT NULL,
   stop TEXT NOT NULL,
   engine TEXT NOT NULL,
