@@ -125,7 +125,7 @@ func (d *Delivery) land(ctx context.Context, attempt *Attempt, repo git.Repo, re
 	if !work.changed {
 		return nothingToMerge(*attempt)
 	}
-	if err := d.checkLandable(ctx, *attempt, work, request.Reviewed); err != nil {
+	if err := d.checkLandable(ctx, *attempt, repo, work, request.Reviewed); err != nil {
 		return err
 	}
 	onto, err := repo.Freshest(ctx, attempt.trunk())
@@ -171,7 +171,7 @@ func (d *Delivery) land(ctx context.Context, attempt *Attempt, repo git.Repo, re
 	return repo.Advance(ctx, attempt.TrunkBranch, attempt.Landing)
 }
 
-func (d *Delivery) checkLandable(ctx context.Context, attempt Attempt, work work, reviewed string) error {
+func (d *Delivery) checkLandable(ctx context.Context, attempt Attempt, repo git.Repo, work work, reviewed string) error {
 	if reviewed != "" && reviewed != work.Tree {
 		return fault.New(fault.Stale, "%s has changed since you looked. Read the changes again, then merge", attempt.Key)
 	}
@@ -179,11 +179,15 @@ func (d *Delivery) checkLandable(ctx context.Context, attempt Attempt, work work
 		return fault.New(fault.Refused, "%s in %s is %s, so it is not in the diff. Commit, ignore or delete it, then merge again",
 			work.Skipped[0].Path, attempt.Dir, work.Skipped[0].Reason)
 	}
+	// An agent may stage or commit a conflict without settling it.
+	if files, err := repo.WithConflictMarkers(ctx, git.Range{From: work.base, To: work.Tree}); err != nil || len(files) > 0 {
+		return cmp.Or(err, fault.New(fault.Conflict, "%s has unsettled conflicts in %s, so nothing was merged. If the markers there are meant, "+
+			"give them another label than HEAD. Otherwise ask the agent to resolve them", attempt.Key, git.NameFiles(files)))
+	}
 	if !attempt.hasWorktree() {
 		return nil
 	}
 	worktree := d.Git.At(attempt.Dir)
-	// Committing these would land conflict markers.
 	if files, err := worktree.Unmerged(ctx); err != nil || len(files) > 0 {
 		return cmp.Or[error](err, &git.ConflictError{Files: files})
 	}

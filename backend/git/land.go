@@ -38,6 +38,27 @@ func (r Repo) TrialMerge(ctx context.Context, ours, theirs string) (string, erro
 	return records[0], nil
 }
 
+// WithConflictMarkers lists the files to which a change adds the line that git opens a conflict with.
+func (r Repo) WithConflictMarkers(ctx context.Context, span Range) ([]string, error) {
+	changed, err := r.records(ctx, span.args("-z", "--name-only", "--diff-filter=d", "--pickaxe-regex", "-S^<<<<<<< HEAD")...)
+	if err != nil || len(changed) == 0 {
+		return nil, err
+	}
+	// That also found the files from which the change removes one.
+	args := []string{"grep", "-z", "--files-with-matches", "--no-color", "-e", "^<<<<<<< HEAD", span.To, "--"}
+	for _, path := range changed[:min(len(changed), 100)] {
+		args = append(args, literal(path))
+	}
+	files, err := r.records(ctx, args...)
+	for i := range files {
+		files[i] = strings.TrimPrefix(files[i], span.To+":")
+	}
+	if saidNo(err) {
+		return nil, nil
+	}
+	return files, err
+}
+
 // Landing is work to put on top of a commit.
 type Landing struct {
 	Method Method
