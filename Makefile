@@ -12,7 +12,7 @@ export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 endif
 
 .NOTPARALLEL:
-.PHONY: run build cli desktop bindings test lint test-go test-unit test-window test-programs screenshot bench setup setup-test
+.PHONY: run build cli desktop bindings test lint test-go test-unit test-window test-programs screenshots bench setup setup-test
 
 run: build
 	$(BIN)/downbeat-desktop
@@ -36,7 +36,7 @@ setup-test:
 	@build/setup.sh test
 
 bindings:
-	tsoutputtype=interfaces go run -tags bindings .
+	@log=$$(tsoutputtype=interfaces go run -tags bindings . 2>&1) || { echo "$$log" >&2; exit 1; }
 	@find frontend/wailsjs -type f -exec chmod 644 {} +
 
 test: setup-test lint test-go test-unit test-window
@@ -62,8 +62,13 @@ test-window: test-programs
 
 test-programs: $(FRONTEND)
 	go build -ldflags '-s -w' -o $(TOOLS)/downbeat .
+	go build -o $(TOOLS)/scripted-model ./engines/enginetest/serve
 	go build -ldflags '-s -w' -tags dev,webkit2_41 -o $(TOOLS)/downbeat-browser .
 	go build -ldflags '-s -w' -tags $(WINDOW),e2e -o $(TOOLS)/downbeat-native .
+
+# Pictures of the native window, in both themes and at its smallest, in build/tools/screenshots.
+screenshots: test-programs
+	cd frontend && SCREENSHOTS=1 npm run --silent e2e -- screenshots
 
 bench: setup-test build
 	go run ./build/bench $(ONLY)

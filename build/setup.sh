@@ -12,7 +12,7 @@ fail() { printf '%s\n' "$@" >&2; exit 1; }
 debian_packages() {
 	packages="git gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev"
 	if [ "$goal" = test ]; then
-		packages="$packages webkit2gtk-driver xvfb xdotool openbox dbus gnome-keyring zsh fish"
+		packages="$packages webkit2gtk-driver xvfb xdotool openbox imagemagick dbus gnome-keyring zsh fish"
 		has chromium || has chromium-browser || has google-chrome || packages="$packages chromium"
 	fi
 	missing=
@@ -43,10 +43,10 @@ other_linux_packages() {
 
 	if has dnf; then
 		install="sudo dnf install git gcc pkgconf gtk3-devel webkit2gtk4.1-devel"
-		extra="webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon"
+		extra="ImageMagick webkitgtk6.0 xorg-x11-server-Xvfb dbus-daemon"
 	elif has pacman; then
 		install="sudo pacman -S --needed git gcc pkgconf gtk3 webkit2gtk-4.1"
-		extra="webkitgtk-6.0 xorg-server-xvfb dbus"
+		extra="imagemagick webkitgtk-6.0 xorg-server-xvfb dbus"
 	else
 		install="(with your package manager) git, gcc, pkg-config, and the GTK 3 and WebKitGTK 4.1 headers"
 		extra="WebKitWebDriver Xvfb dbus"

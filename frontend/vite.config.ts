@@ -24,7 +24,8 @@ const contentSecurityPolicy: Plugin = {
 
 export default defineConfig({
   plugins: [react(), tailwindcss(), contentSecurityPolicy],
+  logLevel: "warn",
   resolve: { tsconfigPaths: true },
-  build: { assetsInlineLimit: 0, reportCompressedSize: false },
+  build: { assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 600 },
   test: { environment: "happy-dom", include: ["src/**/*.test.{ts,tsx}"], globals: true },
 });

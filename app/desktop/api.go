@@ -2,19 +2,51 @@ package desktop
 
 import (
 	"context"
+	"encoding/json"
+	"sync/atomic"
 
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"downbeat/app"
 	"downbeat/backend/fault"
-	"downbeat/backend/turn"
 )
 
 // API holds the methods that the view calls, one file for each feature. After changing them, run `make bindings`.
 type API struct {
-	memory *memory
+	memory    *memory
+	quitAsked atomic.Bool
 
 	// opened closes once the fields below are set.
 	opened  chan struct{}
 	ctx     context.Context
+	app     *app.App
 	openErr error
+}
+
+// open keeps a failure for the view to show: every call then returns it.
+func (a *API) open(ctx context.Context, home string) {
+	defer close(a.opened)
+	a.ctx = ctx
+	a.openErr = fault.Guard(func() (err error) {
+		if a.app, err = app.Open(ctx, app.Options{Home: home}); err != nil {
+			return err
+		}
+		news := newPump()
+		go news.run(ctx, func(batch json.RawMessage) { runtime.EventsEmit(ctx, "batch", batch) })
+		a.app.Conductor.Listen(news.happened)
+		if _, err = a.app.Store.Subscribe(news.changed); err != nil {
+			return err
+		}
+		return a.app.Conductor.Tend()
+	})
+}
+
+// close returns when every process that the app started has ended.
+func (a *API) close() error {
+	if <-a.opened; a.app == nil {
+		return nil
+	}
+	return a.app.Close()
 }
 
 // do is the body of every bound method. It waits for the services, and recovers a panic, after which Wails would
@@ -39,8 +71,3 @@ func get[T any](a *API, work func(ctx context.Context) (T, error)) (result T, er
 
 // formatError puts the code first, because only a string survives the bridge.
 func formatError(err error) any { return string(fault.CodeOf(err)) + ": " + err.Error() }
-
-// EventTypes exists so that Wails generates the types of what is sent as events.
-func (a *API) EventTypes() (turn.Message, error) {
-	return get(a, func(context.Context) (turn.Message, error) { return turn.Message{}, nil })
-}

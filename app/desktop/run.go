@@ -5,19 +5,19 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
+	"log/slog"
+	"net/http"
 	"path/filepath"
 	goruntime "runtime"
 
-	"github.com/adrg/xdg"
 	"github.com/wailsapp/wails/v2"
 	"github.com/wailsapp/wails/v2/pkg/logger"
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
 	"github.com/wailsapp/wails/v2/pkg/options/linux"
 	"github.com/wailsapp/wails/v2/pkg/options/mac"
-	"github.com/wailsapp/wails/v2/pkg/runtime"
 
+	"downbeat/app"
 	"downbeat/frontend"
 )
 
@@ -26,10 +26,7 @@ func Run() error {
 	if generatingBindings {
 		return wails.Run(&options.App{Bind: []any{&API{}}})
 	}
-	home := os.Getenv("DOWNBEAT_HOME")
-	if home == "" {
-		home = filepath.Join(xdg.DataHome, "downbeat")
-	}
+	home := app.Home()
 	dir := filepath.Join(home, "window")
 	only, err := claim(dir)
 	if err != nil {
@@ -46,7 +43,8 @@ func Run() error {
 	}
 	icon, _ := fs.ReadFile(assets, "icon.png")
 	api := &API{memory: recall(filepath.Join(dir, "state.json")), opened: make(chan struct{})}
-	defer api.memory.flush()
+	files := http.NewServeMux()
+	files.HandleFunc("GET /media/{id}", api.serveMedia)
 	last := api.memory.read()
 	startState := options.Normal
 	if last.place().Maximised {
@@ -62,7 +60,7 @@ func Run() error {
 		WindowStartState:  startState,
 		BackgroundColour:  background(last),
 		HideWindowOnClose: goruntime.GOOS == "darwin",
-		AssetServer:       &assetserver.Options{Assets: assets},
+		AssetServer:       &assetserver.Options{Assets: assets, Handler: files},
 		Bind:              []any{api},
 		ErrorFormatter:    formatError,
 		LogLevel:          logger.WARNING,
@@ -70,17 +68,17 @@ func Run() error {
 		Linux: &linux.Options{Icon: icon, ProgramName: "downbeat", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
 		Mac:   &mac.Options{About: &mac.AboutInfo{Title: "Downbeat", Icon: icon}},
 		OnStartup: func(ctx context.Context) {
-			api.ctx = ctx
-			close(api.opened)
+			api.open(ctx, home)
 			restorePosition(ctx, last.place())
-			only.onSecondLaunch(func() {
-				runtime.Show(ctx)
-				runtime.WindowUnminimise(ctx)
-			})
+			only.onSecondLaunch(func() { raise(ctx) })
 		},
-		OnBeforeClose: func(ctx context.Context) bool {
-			api.memory.notePlace(ctx)
-			return false
+		OnBeforeClose: api.keepOpen,
+		// On macOS wails.Run never returns.
+		OnShutdown: func(context.Context) {
+			api.memory.flush()
+			if err := api.close(); err != nil {
+				slog.Error("closing", "error", err)
+			}
 		},
 	})
 }

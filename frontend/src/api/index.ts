@@ -26,7 +26,8 @@ export class Fault extends Error {
   }
 }
 
-export const hasCode = (error: unknown, code: Code): error is Fault => error instanceof Fault && error.code === code;
+export const hasCode = <C extends Code>(error: unknown, code: C): error is Fault & { code: C } =>
+  error instanceof Fault && error.code === code;
 
 /** The methods of app/desktop. They reject with a Fault. */
 export const api = Object.fromEntries(

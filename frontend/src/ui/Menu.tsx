@@ -5,23 +5,50 @@ import type { ComponentProps, ReactNode } from "react";
 import { Button } from "./Button";
 import { Kbd } from "./Kbd";
 
-type MenuProps = { trigger: ReactNode; align?: "start" | "end"; children: ReactNode };
+type MenuProps = {
+  trigger: ReactNode;
+  align?: "start" | "end";
+  open?: boolean;
+  onOpenChange?: (open: boolean) => void;
+  children: ReactNode;
+};
 
-export function Menu({ trigger, align = "start", children }: MenuProps) {
+export function Menu({ trigger, align = "start", children, ...state }: MenuProps) {
   return (
-    <DropdownMenu.Root modal={false}>
+    <DropdownMenu.Root modal={false} {...state}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content
           align={align}
           sideOffset={4}
           collisionPadding={8}
+          // An item may have put the focus elsewhere, as in a dialog that it opened.
+          onCloseAutoFocus={(event) => document.activeElement !== document.body && event.preventDefault()}
           className="popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 max-w-80 overflow-y-auto p-1"
         >
           {children}
         </DropdownMenu.Content>
       </DropdownMenu.Portal>
     </DropdownMenu.Root>
+  );
+}
+
+/** A menu that is open at a point, as after a right click. */
+export function MenuAt({
+  x,
+  y,
+  onClose,
+  children,
+}: {
+  x: number;
+  y: number;
+  onClose: () => void;
+  children: ReactNode;
+}) {
+  return (
+    <Menu open onOpenChange={onClose} trigger={<span className="fixed" style={{ left: x, top: y }} />}>
+      {children}
+    </Menu>
   );
 }
 

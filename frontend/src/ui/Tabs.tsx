@@ -1,5 +1,6 @@
 import { Tabs as Radix } from "radix-ui";
 import type { ReactNode } from "react";
+import { Boundary } from "./States";
 
 export type Tab<T> = { id: T; title: string; count?: number; content: ReactNode };
 
@@ -21,7 +22,7 @@ export function Tabs<T extends string>({ value, tabs, onChange }: Props<T>) {
       </Radix.List>
       {tabs.map(({ id, content }) => (
         <Radix.Content key={id} value={id} tabIndex={-1} className="min-h-0 flex-1 overflow-y-auto outline-none">
-          {content}
+          <Boundary>{content}</Boundary>
         </Radix.Content>
       ))}
     </Radix.Root>

@@ -18,8 +18,6 @@ export function duration(ms: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export const dollars = (amount: number) => (amount > 0 && amount < 0.01 ? "<$0.01" : `$${amount.toFixed(2)}`);
-
 export const bytes = (size: number) => compact(size).replace(/[kM]?$/, " $&B");
 
 export function ago(time: string, now = Date.now()): string {
@@ -28,4 +26,11 @@ export function ago(time: string, now = Date.now()): string {
   if (minutes < 60) return `${minutes} min ago`;
   if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
   return new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
+}
+
+/** "14:00", with the weekday when that is not today. */
+export function clockTime(time: string): string {
+  const date = new Date(time);
+  const weekday = date.toDateString() === new Date().toDateString() ? undefined : "short";
+  return date.toLocaleTimeString(undefined, { weekday, hour: "numeric", minute: "2-digit" });
 }

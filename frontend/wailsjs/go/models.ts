@@ -1,5 +1,608 @@
+export namespace backlog {
+	
+	export interface Board {
+	    id: number;
+	    projectId: number;
+	    name: string;
+	    repo: string;
+	}
+	export interface Claim {
+	    author: ledger.Author;
+	    runId: string;
+	}
+	export interface Comment {
+	    id: number;
+	    author: ledger.Author;
+	    createdAt: string;
+	    body: string;
+	}
+	export interface Criterion {
+	    text: string;
+	    done: boolean;
+	}
+	export interface Summary {
+	    id: number;
+	    key: string;
+	    projectId: number;
+	    boardId: number;
+	    title: string;
+	    status: 'backlog'|'todo'|'in_progress'|'in_review'|'done'|'cancelled';
+	    priority: 'none'|'low'|'medium'|'high'|'urgent';
+	    kind: 'ticket'|'epic';
+	    workType: 'coding'|'general';
+	    labels: string[];
+	    parent: string;
+	    blockedBy: string[];
+	    waitingOn: string[];
+	    children: number;
+	    childrenDone: number;
+	    locked: boolean;
+	    trashed: boolean;
+	    claim?: Claim;
+	    version: number;
+	    branch: string;
+	    worktree: string;
+	}
+	export interface Ticket {
+	    id: number;
+	    key: string;
+	    projectId: number;
+	    boardId: number;
+	    title: string;
+	    status: 'backlog'|'todo'|'in_progress'|'in_review'|'done'|'cancelled';
+	    priority: 'none'|'low'|'medium'|'high'|'urgent';
+	    kind: 'ticket'|'epic';
+	    workType: 'coding'|'general';
+	    labels: string[];
+	    parent: string;
+	    blockedBy: string[];
+	    waitingOn: string[];
+	    children: number;
+	    childrenDone: number;
+	    locked: boolean;
+	    trashed: boolean;
+	    claim?: Claim;
+	    version: number;
+	    branch: string;
+	    worktree: string;
+	    body: string;
+	    criteria: Criterion[];
+	    createdAt: string;
+	    updatedAt: string;
+	    source?: string;
+	}
+	export interface Detail {
+	    ticket: Ticket;
+	    parent: Summary[];
+	    children: Summary[];
+	    blockers: Summary[];
+	    dependents: Summary[];
+	    comments: Comment[];
+	}
+	export interface Draft {
+	    boardId?: number;
+	    title: string;
+	    body?: string;
+	    criteria?: Criterion[];
+	    status?: string;
+	    priority?: string;
+	    kind?: string;
+	    workType?: string;
+	    labels?: string[];
+	    parent?: string;
+	    blockedBy?: string[];
+	    top?: boolean;
+	}
+	export interface Event {
+	    id: number;
+	    runId: string;
+	    author: ledger.Author;
+	    at: string;
+	    text: string;
+	    before?: string;
+	    after?: string;
+	    isUndo: boolean;
+	    undone: boolean;
+	}
+	export interface Filter {
+	    boardId?: number;
+	    statuses?: string[];
+	    priorities?: string[];
+	    labels?: string[];
+	    kind?: string;
+	    parent?: string;
+	    ready?: boolean;
+	    waiting?: boolean;
+	    text?: string;
+	    trashed?: boolean;
+	}
+	export interface Graph {
+	    layers: Summary[][];
+	    cut: boolean;
+	}
+	export interface Imported {
+	    Source: string;
+	    Number: number;
+	    // Go type: time
+	    CreatedAt: any;
+	    // Go type: time
+	    UpdatedAt: any;
+	    Position?: number;
+	    Locked: boolean;
+	    Trashed: boolean;
+	}
+	export interface Page {
+	    tickets: Summary[];
+	    nextCursor: string;
+	}
+	export interface Place {
+	    top?: boolean;
+	    bottom?: boolean;
+	    after?: string;
+	    before?: string;
+	}
+	export interface Patch {
+	    baseVersion?: number;
+	    title?: string;
+	    body?: string;
+	    criteria?: Criterion[];
+	    status?: string;
+	    priority?: string;
+	    kind?: string;
+	    workType?: string;
+	    boardId?: number;
+	    locked?: boolean;
+	    trashed?: boolean;
+	    parent?: string;
+	    labels?: string[];
+	    addLabels?: string[];
+	    removeLabels?: string[];
+	    blockedBy?: string[];
+	    addBlockers?: string[];
+	    removeBlockers?: string[];
+	    place?: Place;
+	}
+	
+	export interface Project {
+	    id: number;
+	    name: string;
+	    prefix: string;
+	    folder: string;
+	    createdAt: string;
+	    boards: Board[];
+	}
+	export interface Query {
+	    projectId: number;
+	    filter: Filter;
+	    limit?: number;
+	    cursor?: string;
+	}
+	
+	
+	export interface View {
+	    id: number;
+	    projectId: number;
+	    name: string;
+	    layout: 'board'|'list';
+	    filter: Filter;
+	}
+
+}
+
+export namespace conductor {
+	
+	export interface Answer {
+	    threadId: string;
+	    questionId: string;
+	    choices?: string[];
+	    text?: string;
+	}
+	export interface EngineInfo {
+	    info: turn.Info;
+	    options: Record<string,string>;
+	    lastUsed: boolean;
+	}
+	export interface Progress {
+	    activity: string;
+	    tokens?: turn.Tokens;
+	    retry?: turn.Retry;
+	    stalled: boolean;
+	}
+	export interface Event {
+	    kind: 'delta'|'progress';
+	    threadId: string;
+	    runId: string;
+	    rev: number;
+	    text?: string;
+	    progress?: Progress;
+	}
+	export interface Live {
+	    runId: string;
+	    rev: number;
+	    text: string;
+	    progress: Progress;
+	}
+	export interface Message {
+	    threadId: string;
+	    text: string;
+	    focus?: turn.Focus[];
+	    attachments?: turn.Media[];
+	}
+	export interface Metrics {
+	    firstTextMs?: number;
+	    modelMs: number;
+	    toolMs: number;
+	    steps: number;
+	}
+	export interface NewThread {
+	    projectId: number;
+	    boardId?: number;
+	    ticketKey?: string;
+	    title?: string;
+	    engine?: string;
+	    mode?: string;
+	    options?: Record<string,string>;
+	}
+	export interface Pending {
+	    id: string;
+	    threadId: string;
+	    runId: string;
+	    kind: 'ask'|'workflow'|'permission';
+	    workflow?: string;
+	    question: turn.Question;
+	    permission?: turn.Permission;
+	    rules?: grants.Rule[];
+	    behind: number;
+	}
+	export interface Playbook {
+	    id: string;
+	    source: string;
+	    digest: string;
+	    body: string;
+	}
+	
+	export interface Queued {
+	    id: string;
+	    block: turn.Block;
+	    offered: boolean;
+	}
+	export interface Run {
+	    id: string;
+	    threadId: string;
+	    status: 'running'|'done'|'asked'|'cancelled'|'error';
+	    stop: string;
+	    engine: string;
+	    text: string;
+	    error: string;
+	    interrupted: boolean;
+	    startedAt: string;
+	    endedAt?: string;
+	    parkedUntil?: string;
+	    tokens?: turn.Tokens;
+	    tokensPartial: boolean;
+	    costUsd?: number;
+	    changes: number;
+	    metrics: Metrics;
+	    playbooks: string[];
+	    playbook?: Playbook;
+	    undone: boolean;
+	    reverted: number;
+	    kept: number;
+	    figures: string;
+	}
+	export interface Sent {
+	    runId: string;
+	    queued: boolean;
+	}
+	export interface Thread {
+	    id: string;
+	    projectId: number;
+	    boardId: number;
+	    ticketKey: string;
+	    surface: 'assistant'|'code'|'doctor'|'probe';
+	    purpose: string;
+	    title: string;
+	    engine: string;
+	    mode: string;
+	    options: Record<string,string>;
+	    origins: string[];
+	    brief: string;
+	    playbook?: Playbook;
+	    lastSeq: number;
+	    lastRunId: string;
+	    parkedUntil?: string;
+	    parkGuessed: boolean;
+	    createdAt: string;
+	    updatedAt: string;
+	    archived: boolean;
+	    state: 'idle'|'running'|'stalled'|'permission'|'question'|'parked'|'stopped'|'interrupted'|'failed';
+	    activity: string;
+	    running: boolean;
+	}
+	export interface Snapshot {
+	    thread: Thread;
+	    messages: turn.Message[];
+	    runs: Run[];
+	    pending?: Pending;
+	    queue: Queued[];
+	    cards: turn.Card[];
+	    live?: Live;
+	}
+	
+	export interface ThreadPatch {
+	    title?: string;
+	    brief?: string;
+	    engine?: string;
+	    mode?: string;
+	    options?: Record<string,string>;
+	    archived?: boolean;
+	}
+	export interface ThreadQuery {
+	    projectId: number;
+	    archived?: boolean;
+	    search?: string;
+	    all?: boolean;
+	    limit?: number;
+	    offset?: number;
+	}
+	export interface Window {
+	    threadId: string;
+	    after?: number;
+	    fromStart?: boolean;
+	    before?: number;
+	    limit?: number;
+	}
+	export interface answer {
+	    text: string;
+	    allow?: boolean;
+	}
+
+}
+
+export namespace delivery {
+	
+	export interface AgentFile {
+	    path: string;
+	    text: string;
+	    cut: boolean;
+	    trusted: boolean;
+	}
+	export interface Attempt {
+	    id: number;
+	    number: number;
+	    key: string;
+	    projectId: number;
+	    boardId: number;
+	    threadId: string;
+	    place: 'worktree'|'checkout'|'files';
+	    branch: string;
+	    dir: string;
+	    target: string;
+	    landed: string;
+	    createdAt: string;
+	}
+	export interface Commands {
+	    setup: string[];
+	    checks: string[];
+	    dev: string[];
+	    envFiles: string[];
+	}
+	export interface File {
+	    path: string;
+	    oldPath?: string;
+	    status: 'added'|'modified'|'deleted'|'renamed';
+	    added: number;
+	    deleted: number;
+	    binary: boolean;
+	    mode?: string;
+	    fold?: 'binary'|'generated'|'huge';
+	    configures?: boolean;
+	}
+	export interface Diff {
+	    attempt: Attempt;
+	    range: git.Range;
+	    files: File[];
+	    fileCount: number;
+	    added: number;
+	    deleted: number;
+	    skipped: git.Skipped[];
+	    landed: boolean;
+	}
+	
+	export interface Lines {
+	    lines: git.Line[];
+	    next: number;
+	}
+	export interface LinesRequest {
+	    boardId: number;
+	    range: git.Range;
+	    path: string;
+	    oldPath?: string;
+	    offset: number;
+	}
+	export interface MergeRequest {
+	    projectId: number;
+	    key: string;
+	    attempt?: number;
+	    method?: 'squash'|'merge'|'rebase';
+	    reviewed?: string;
+	}
+	export interface Merged {
+	    key: string;
+	    branch: string;
+	    commit: string;
+	}
+	export interface OpenRequest {
+	    folder: string;
+	    name?: string;
+	    prefix?: string;
+	    withoutRepository?: boolean;
+	}
+	export interface Opened {
+	    project: backlog.Project;
+	    boardId: number;
+	    created: boolean;
+	}
+	export interface Setup {
+	    boardId: number;
+	    commands: Commands;
+	    source: 'local'|'repository'|'proposed';
+	    agentFiles: AgentFile[];
+	    commandsTrusted: boolean;
+	    trusted: boolean;
+	    digest: string;
+	    warning: string;
+	}
+	export interface StartRequest {
+	    projectId: number;
+	    key: string;
+	    engine?: string;
+	    mode?: string;
+	    options?: Record<string,string>;
+	    text?: string;
+	    planFirst?: boolean;
+	    inCheckout?: boolean;
+	    startOver?: boolean;
+	    skipSetup?: boolean;
+	    confirmed?: boolean;
+	}
+	export interface Started {
+	    threadId: string;
+	    runId: string;
+	}
+	export interface Target {
+	    projectId: number;
+	    key: string;
+	    attempt?: number;
+	}
+
+}
+
+export namespace desktop {
+	
+	export interface Batch {
+	    number: number;
+	    changes: store.Entry[];
+	    events: conductor.Event[];
+	}
+	export interface CommentPage {
+	    comments: backlog.Comment[];
+	    earlier: number;
+	}
+	export interface HistoryPage {
+	    events: backlog.Event[];
+	    earlier: number;
+	}
+	export interface Suggestion {
+	    text: string;
+	    focus: turn.Focus;
+	}
+	export interface Upload {
+	    name: string;
+	    data: string;
+	}
+
+}
+
+export namespace git {
+	
+	export interface Line {
+	    kind: 'hunk'|'context'|'added'|'deleted'|'note';
+	    old?: number;
+	    new?: number;
+	    text: string;
+	    cut?: boolean;
+	}
+	export interface Range {
+	    from: string;
+	    to: string;
+	}
+	export interface Skipped {
+	    path: string;
+	    reason: string;
+	}
+
+}
+
+export namespace grants {
+	
+	export interface Grant {
+	    id: number;
+	    projectId: number;
+	    scope: string;
+	    action: string;
+	    pattern: string;
+	    createdAt: string;
+	}
+	export interface Rule {
+	    action: string;
+	    pattern: string;
+	}
+
+}
+
+export namespace ledger {
+	
+	export interface Author {
+	    kind: 'person'|'agent'|'app';
+	    name: string;
+	}
+	export interface Run {
+	    id: string;
+	    projectId: number;
+	    author: Author;
+	    label: string;
+	    at: string;
+	    undoneBy: string;
+	    reverted: number;
+	    kept: number;
+	}
+	export interface Undone {
+	    reverted: number;
+	    kept: number;
+	    keptKeys: string[];
+	    runId: string;
+	}
+
+}
+
+export namespace store {
+	
+	export interface Entry {
+	    kind: string;
+	    projectId: number;
+	    id: string;
+	}
+
+}
+
 export namespace turn {
 	
+	export interface Attempt {
+	    path: string;
+	    source: string;
+	    ok: boolean;
+	    outcome: string;
+	}
+	export interface CLI {
+	    state: 'ready'|'missing'|'broken';
+	    path: string;
+	    source: string;
+	    version: string;
+	    attempts: Attempt[];
+	    searched: string[];
+	    notes: string[];
+	    platform: string;
+	    appPath: string;
+	}
+	export interface Availability {
+	    ok: boolean;
+	    need: string;
+	    reason?: string;
+	    purposes?: string[];
+	    configDir?: string;
+	    cli?: CLI;
+	}
 	export interface Button {
 	    label: string;
 	    action: 'install'|'sign-in'|'settings'|'retry-with'|'say'|'install-plugin'|'report'|'investigate';
@@ -86,6 +689,33 @@ export namespace turn {
 	
 	
 	
+	export interface Choice {
+	    value: string;
+	    title: string;
+	    searchesWeb?: boolean;
+	}
+	
+	export interface Option {
+	    key: string;
+	    title: string;
+	    help?: string;
+	    choices?: string[];
+	    perThread: boolean;
+	}
+	export interface Info {
+	    id: string;
+	    title: string;
+	    purposes: string[];
+	    modes: string[];
+	    options: Option[];
+	    steerable: boolean;
+	    readsHistory: boolean;
+	    usesProfiles: boolean;
+	    takes: string[];
+	    makes: string[];
+	    answersFor: string[];
+	    docsUrl: string;
+	}
 	
 	export interface Message {
 	    seq: number;
@@ -95,7 +725,29 @@ export namespace turn {
 	    block: Block;
 	}
 	
+	export interface Permission {
+	    action: 'command'|'edit'|'read'|'search'|'fetch'|'plan'|'app'|'other';
+	    tool: string;
+	    command?: string;
+	    paths?: string[];
+	    diff?: string;
+	    url?: string;
+	    detail?: string;
+	}
+	export interface Pick {
+	    key: string;
+	    title: string;
+	    choices: Choice[];
+	    freeText: boolean;
+	}
 	
+	
+	export interface Tokens {
+	    input: number;
+	    cacheRead: number;
+	    cacheWrite: number;
+	    output: number;
+	}
 
 }
 

@@ -1,0 +1,37 @@
+import { Bot, FolderCog, type LucideIcon, Palette, ShieldCheck } from "lucide-react";
+import { type ComponentType, lazy } from "react";
+
+export type Pane = {
+  /** What `openSettings` and a button's `pane` name it by. */
+  id: string;
+  title: string;
+  icon: LucideIcon;
+  group: "This project" | "Downbeat";
+  /** `engine` is the one that a button pointed at. */
+  Content: ComponentType<{ engine?: string }>;
+};
+
+export const panes: [Pane, ...Pane[]] = [
+  {
+    id: "project",
+    title: "Project",
+    icon: FolderCog,
+    group: "This project",
+    Content: lazy(() => import("./ProjectPane")),
+  },
+  {
+    id: "grants",
+    title: "Permissions",
+    icon: ShieldCheck,
+    group: "This project",
+    Content: lazy(() => import("./GrantsPane")),
+  },
+  { id: "agents", title: "Agents", icon: Bot, group: "Downbeat", Content: lazy(() => import("./AgentsPane")) },
+  {
+    id: "appearance",
+    title: "Appearance",
+    icon: Palette,
+    group: "Downbeat",
+    Content: lazy(() => import("./AppearancePane")),
+  },
+];

@@ -1,0 +1,8 @@
+import { lazy } from "react";
+import type { backlog } from "@/api";
+import { showDialog } from "@/ui/dialogs";
+
+const NewTicket = lazy(() => import("./NewTicket"));
+
+export const newTicket = (preset: Partial<backlog.Draft> = {}) =>
+  showDialog((close) => <NewTicket preset={preset} close={close} />);
