@@ -50,8 +50,9 @@ lint: setup-test
 		{ echo "The bindings were stale. Commit the changes in frontend/wailsjs." >&2; exit 1; }
 	cd frontend && npm run --silent lint
 
+# SQLite is translated C, which the race detector slows several times over.
 test-go:
-	go test -race -timeout 15m ./...
+	go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' -timeout 15m ./...
 
 test-unit:
 	cd frontend && npm run --silent test

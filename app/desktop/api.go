@@ -28,7 +28,7 @@ func (a *API) open(ctx context.Context, home string) {
 	defer close(a.opened)
 	a.ctx = ctx
 	a.openErr = fault.Guard(func() (err error) {
-		if a.app, err = app.Open(ctx, app.Options{Home: home}); err != nil {
+		if a.app, err = app.Open(ctx, app.Options{Home: home, Desktop: true}); err != nil {
 			return err
 		}
 		news := newPump()

@@ -13,7 +13,9 @@ function control(name: string) {
   const controls = "button, a, input, textarea, [role=option], [role^=menuitem], [role=tab]";
   const usable = [...scope.querySelectorAll<HTMLInputElement>(controls)].filter((el) => el.offsetWidth && !el.disabled);
   const nameOf = (el: HTMLInputElement) =>
-    (el.ariaLabel ?? (el.labels?.[0]?.querySelector("span") ?? el.labels?.[0] ?? el).innerText).replace(/\s+/g, " ").trim();
+    (el.ariaLabel ?? (el.labels?.[0]?.querySelector("span") ?? el.labels?.[0] ?? el).innerText)
+      .replace(/\s+/g, " ")
+      .trim();
   return usable.findLast((el) => nameOf(el) === name) ?? usable.find((el) => nameOf(el).startsWith(name)) ?? null;
 }
 
