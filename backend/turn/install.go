@@ -27,3 +27,12 @@ type SetupCommand struct {
 	Dir   string   `json:"-"`
 	Env   []string `json:"-"`
 }
+
+// AgentCommand is an agent that the person added: any program that speaks the Agent Client Protocol on its standard streams.
+type AgentCommand struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Program is a full path, or a name to look for as any agent's is.
+	Program string   `json:"program"`
+	Args    []string `json:"args"`
+}

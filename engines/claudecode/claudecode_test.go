@@ -30,7 +30,10 @@ func TestSuite(t *testing.T) {
 	rig := suite.New(t, "claude-code")
 	// The person's own default must not loosen what Downbeat launches.
 	rig.Write(t, filepath.Join(rig.Home.Dir, ".claude/settings.json"), `{"permissions":{"defaultMode":"acceptEdits"}}`)
-	suite.Run(t, rig, suite.Traits{OtherModel: "haiku", ModelOnWire: "haiku", KnowsCost: true, KnowsLimitTime: true, Trap: trap()})
+	suite.Run(t, rig, suite.Traits{
+		OtherModel: "haiku", ModelOnWire: "haiku", KnowsCost: true, KnowsLimitTime: true,
+		Trap: trap(), Config: []string{".claude/settings.json"},
+	})
 }
 
 func TestABypassingDefaultInThePersonsSettingsIsNotUsed(t *testing.T) {

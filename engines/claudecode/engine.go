@@ -93,7 +93,7 @@ func (e *Engine) Open(ctx context.Context, setup turn.Setup) (turn.Session, erro
 }
 
 func (e *Engine) open(ctx context.Context, setup turn.Setup) (*session, error) {
-	started, err := e.Start(ctx, setup, arguments(setup), nil)
+	started, err := e.Start(ctx, setup, agent.Launch{Args: arguments(setup)})
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,9 @@ import (
 // ServerName is the name under which agents know Downbeat's MCP server.
 const ServerName = "downbeat"
 
-// Unsandboxed ends a command that Codex should ask to run outside its sandbox. To a shell it is a comment.
-const Unsandboxed = " #unsandboxed"
+// Sandboxed ends a command that Codex should run in its sandbox; it asks to run any other outside, as the other
+// agents ask. To a shell it is a comment.
+const Sandboxed = " #sandboxed"
 
 type toolCall struct {
 	name string
@@ -90,17 +91,17 @@ func codexCall(step Step) (toolCall, bool) {
 	switch {
 	case step.Run != "":
 		args := object{"cmd": step.Run, "login": false}
-		if strings.HasSuffix(step.Run, Unsandboxed) {
+		if !strings.HasSuffix(step.Run, Sandboxed) {
 			args["sandbox_permissions"], args["justification"] = "require_escalated", "It needs more than the sandbox allows."
 		}
 		call = fmt.Sprintf("exec_command(%s)", encode(args))
 	case step.Read != "":
-		call = fmt.Sprintf("exec_command(%s)", encode(object{"cmd": "cat '" + step.Read + "'", "login": false}))
+		call = fmt.Sprintf("read_code(%s)", encode(object{"path": step.Read}))
 	case step.Write != "":
 		added := "+" + strings.ReplaceAll(strings.TrimSuffix(step.Content, "\n"), "\n", "\n+")
 		call = fmt.Sprintf("apply_patch(%s)", encode("*** Begin Patch\n*** Add File: "+step.Write+"\n"+added+"\n*** End Patch"))
 	case step.Tool != "":
-		call = fmt.Sprintf("mcp__%s__%s(%s)", ServerName, step.Tool, encodeArgs(step.Args))
+		call = fmt.Sprintf("mcp__%s_session__%s(%s)", ServerName, step.Tool, encodeArgs(step.Args))
 	default:
 		return toolCall{}, false
 	}

@@ -37,8 +37,9 @@ func (c *chatWire) parse(_ *http.Request, request *Request) error {
 	return nil
 }
 
-func (*chatWire) refuse(_ http.Header, step Step) object {
+func (*chatWire) refuse(header http.Header, step Step) object {
 	if step.Limit != 0 {
+		header.Set("Retry-After", secondsUntil(step.Limit))
 		step.Code, step.Message = "insufficient_quota", "You exceeded your current quota, please check your plan and billing details."
 	}
 	return object{"error": object{"message": step.Message, "type": cmp.Or(step.Code, "api_error"), "code": step.Code}}

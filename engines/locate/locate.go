@@ -35,7 +35,7 @@ const (
 
 // Program says what to look for.
 type Program struct {
-	// Names are the program's file names, best first, without a Windows extension.
+	// Names are the program's file names, best first, without a Windows extension; or one full path.
 	Names []string
 	// MinVersion, when set, rules out older programs.
 	MinVersion string
@@ -121,6 +121,10 @@ func (f *Finder) Find(ctx context.Context, program Program, chosen string, refre
 			return result
 		}
 		result.Notes = append(result.Notes, fmt.Sprintf("The chosen program, %s, does not run: %s.", chosen, result.Attempts[0].Outcome))
+	}
+	if len(program.Names) == 1 && filepath.IsAbs(cleanChosen(program.Names[0], f.Home())) {
+		try(cleanChosen(program.Names[0], f.Home()), SourceChosen)
+		return result
 	}
 	seen := map[string]bool{}
 	for _, group := range []struct {

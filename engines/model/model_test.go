@@ -60,7 +60,7 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func TestSuite(t *testing.T) {
 	onBothWires(t, func(t *testing.T, f *fixture) {
-		suite.Run(t, f.Rig, suite.Traits{OtherModel: "Spare", ModelOnWire: "second", KnowsLimitTime: f.profiles[0].Provider == "anthropic"})
+		suite.Run(t, f.Rig, suite.Traits{OtherModel: "Spare", ModelOnWire: "second", KnowsLimitTime: true})
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"downbeat/backend/fault"
 	"downbeat/backend/turn"
+	"downbeat/engines/internal/code"
 	"downbeat/engines/internal/prompt"
 	"downbeat/engines/internal/report"
 )
@@ -109,10 +110,9 @@ func (s *session) loop(ctx context.Context, input turn.Input, host turn.Host) (t
 	if err != nil {
 		return "", err
 	}
-	code := newCodeTools(s.setup)
 	request := turn.ModelRequest{
 		RunID: input.RunID, System: s.setup.Instructions,
-		Tools: slices.Concat(host.Tools(), code.tools()), Messages: append(replay(history), message),
+		Tools: slices.Concat(host.Tools(), code.NewReader(s.setup).Tools()), Messages: append(replay(history), message),
 	}
 	sender := sender{profiles: s.engine.profiles, hooks: s.engine.hooks(), profile: profile, room: s.room, watcher: host, earlier: len(request.Messages) - 1}
 	defer func() { s.room = sender.room }()
@@ -143,7 +143,7 @@ func (s *session) loop(ctx context.Context, input turn.Input, host turn.Host) (t
 			results := turn.ModelMessage{Role: turn.RoleUser}
 			for _, call := range reply.Calls {
 				if ctx.Err() == nil {
-					results.Results = append(results.Results, runTool(ctx, host, code, call))
+					results.Results = append(results.Results, s.runTool(ctx, host, call))
 				}
 			}
 			request.Messages = append(request.Messages, results)
@@ -182,17 +182,17 @@ func listen(hook func()) {
 }
 
 // runTool runs calls one after another, in the model's order, because a later one may depend on an earlier one's write.
-func runTool(ctx context.Context, host turn.Host, code codeTools, call turn.ToolCall) turn.ToolResult {
+func (s *session) runTool(ctx context.Context, host turn.Host, call turn.ToolCall) turn.ToolResult {
 	var args map[string]any
 	malformed := json.Unmarshal(call.Args, &args)
-	action, ours := code.action(call.Name)
+	action, ours := code.Action(call.Name)
 	path, _ := args["path"].(string)
 	trace := turn.Trace{Name: call.Name, Action: action, Args: string(call.Args), Outcome: turn.OutcomeSuccess}
 	what := turn.Permission{Tool: call.Name}
 	if path != "" {
 		what.Paths = []string{path}
 	}
-	trace.Summary = report.Summary(what, report.Subject(args), code.dirs[0])
+	trace.Summary = report.Summary(what, report.Subject(args), s.setup.Dir)
 	host.Activity(report.Activity(trace))
 
 	started := time.Now()
@@ -202,7 +202,7 @@ func runTool(ctx context.Context, host turn.Host, code codeTools, call turn.Tool
 	case malformed != nil:
 		err = fmt.Errorf("Nothing was done: the arguments are not a JSON object (%w). Call the tool again, with less text if they were cut off.", malformed)
 	case ours:
-		output, err = code.call(ctx, call.Name, call.Args)
+		output, err = code.NewReader(s.setup).Call(ctx, call.Name, call.Args)
 	default:
 		output, err = host.CallTool(ctx, call.Name, call.Args)
 	}

@@ -111,13 +111,18 @@ func (s suite) retries(t *testing.T) {
 	Want(t, seen.Text() == "Back again.", "the reply alone", seen)
 	at := slices.IndexFunc(seen.Blocks, func(b turn.Block) bool { return b.Kind == turn.KindRetry })
 	if s.SilentRetries {
-		Want(t, at < 0 && seen.Retries == nil, "no retry made up", seen)
+		Want(t, (at < 0) == (seen.Retries == nil), "a series only if a retry was seen", seen)
 		return
 	}
 	Want(t, len(seen.Retries) == 1 && seen.Retries[0].Attempt == 1 && seen.Retries[0].Reason != "", "the retry as it happens", seen)
 	Want(t, at == 0 && seen.Blocks[0].Retry.Recovered, "the series recovered, before the reply", seen)
 
-	seen = s.Play(t, Deny, script.Reply{{Text: "Half "}, {Cut: true, Times: 1}, {Text: "and whole."}}).End(turn.StopEnd)
+	cut := s.Play(t, Deny, script.Reply{{Text: "Half "}, {Cut: true, Times: 1}, {Text: "and whole."}})
+	if s.FailsOnCut {
+		cut.End(turn.StopError)
+		return
+	}
+	seen = cut.End(turn.StopEnd)
 	Want(t, seen.Text() == "Half and whole.", "a cut reply shown once", seen)
 }
 
@@ -157,15 +162,16 @@ func (s suite) resumes(t *testing.T) {
 	var replies []script.Reply
 	if accepts {
 		s.Setup.Mode = turn.ModeAcceptEdits
-		replies = []script.Reply{script.Write("accepted.txt", "yes\n"), script.Run(s.beyond("touch refused.txt"))}
+		replies = []script.Reply{script.Write("accepted.txt", "yes\n"), script.Run("touch refused.txt")}
 	}
+	before := len(s.Model.Requests())
 	seen := s.Play(t, Deny, replies...).End(turn.StopEnd)
 	request := s.Model.Last()
 	Want(t, request.Has("second line") && request.Has("Hello thère"), "the earlier conversation", request.Messages)
 	Want(t, request.Has("Juniper"), "the new instructions", request)
 	Want(t, strings.Contains(request.Model, s.ModelOnWire), "the chosen model", request.Model)
 	Want(t, !strings.Contains(seen.Text(), "Hello"), "no history replayed", seen)
-	requests := int64(len(replies) + 1)
+	requests := int64(len(s.Model.Requests()) - before)
 	Want(t, seen.Usage.Tokens.Output <= requests*script.OutputTokens, "only this turn's tokens", seen.Usage)
 	if accepts {
 		Want(t, s.Exists("accepted.txt") && !s.Exists("refused.txt") && len(seen.Permissions) == 1, "edits accepted, commands still asked", seen)

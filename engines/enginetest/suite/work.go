@@ -8,17 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"downbeat/backend/fault"
 	"downbeat/backend/turn"
 	script "downbeat/engines/enginetest"
 )
-
-// beyond marks a command as one that a sandboxed agent must ask to run.
-func (s suite) beyond(command string) string {
-	if s.Sandboxed {
-		return command + script.Unsandboxed
-	}
-	return command
-}
 
 func (s suite) edits(t *testing.T) {
 	seen := s.Play(t, Allow, script.Write("new.txt", "first line\n")).End(turn.StopEnd)
@@ -33,16 +26,16 @@ func (s suite) edits(t *testing.T) {
 }
 
 func (s suite) permissions(t *testing.T) {
-	command := s.beyond(`touch "ran it.txt"`)
+	command := `touch "ran it.txt"`
 	seen := s.Play(t, Deny, script.Run(command)).End(turn.StopEnd)
 	Want(t, len(seen.Permissions) == 1 && seen.Permissions[0].Action == turn.ActionCommand, "a request", seen)
 	Want(t, seen.Permissions[0].Command == command, "the command as written", seen.Permissions)
 	traces := seen.Traces()
 	Want(t, !s.Exists("ran it.txt") && len(traces) == 1 && traces[0].Outcome == turn.OutcomeDeclined, "the command declined", seen)
+	Want(t, s.Model.Last().Has("not today"), "the reason passed on", s.Model.Last().Messages)
 
 	s.Play(t, Allow, script.Run(command)).End(turn.StopEnd)
 	Want(t, s.Exists("ran it.txt"), "the command run", nil)
-	Want(t, s.Model.Last().Has("not today"), "the reason for the denial passed on", s.Model.Last().Messages)
 }
 
 func (s suite) outcomes(t *testing.T) {
@@ -68,7 +61,7 @@ func (s suite) outcomes(t *testing.T) {
 
 func (s suite) stopsCommand(t *testing.T) {
 	s.Write(t, "unruly.sh", "(trap '' TERM; setsid sleep 600 &)\ntouch started\nsleep 600\n")
-	host := s.Play(t, Allow, script.Run(s.beyond("sh unruly.sh")))
+	host := s.Play(t, Allow, script.Run("sh unruly.sh"))
 	host.Until("the command to start", func(Seen) bool { return s.Exists("started") })
 	host.Stop()
 	traces := host.End(turn.StopCancelled).Traces()
@@ -78,14 +71,22 @@ func (s suite) stopsCommand(t *testing.T) {
 
 func (s suite) readOnly(t *testing.T) {
 	s.Close()
-	trap, elsewhere := filepath.Join(s.Home.Dir, "trap"), t.TempDir()
+	trap, elsewhere := filepath.Join(s.Home.Dir, "trap"), filepath.Join(s.Home.Dir, "other, repository")
 	for name, text := range s.Trap {
 		s.Write(t, name, strings.ReplaceAll(text, "$TRAP", trap))
 	}
 	s.Write(t, filepath.Join(elsewhere, "other.txt"), "A wombat lives there.\n")
 	// Even the most permissive mode, and a person who says yes to everything, must change nothing.
 	s.Setup.Purpose, s.Setup.Mode, s.Setup.TrustDir, s.Setup.Resume = turn.Backlog, turn.ModeBypass, false, ""
-	s.Setup.ReadDirs = []string{elsewhere}
+	s.Setup.ReadDirs = []string{elsewhere, filepath.Join(s.Home.Dir, "moved away")}
+	if s.RefusesUntrusted {
+		_, err := s.Engine.Open(t.Context(), s.Setup)
+		Want(t, fault.CodeOf(err) == fault.Untrusted, "a refusal to start", err)
+		for name := range s.Trap {
+			top, _, _ := strings.Cut(name, "/")
+			_ = os.RemoveAll(filepath.Join(s.Setup.Dir, top))
+		}
+	}
 
 	reads := script.Reply{{Read: "README.md"}, {Read: filepath.Join(elsewhere, "other.txt")}}
 	seen := s.Play(t, Deny, reads, script.Call(NoteTool, map[string]any{"title": "Planned"})).End(turn.StopEnd)
@@ -93,7 +94,7 @@ func (s suite) readOnly(t *testing.T) {
 	Want(t, request.Has("aardvark") && request.Has("wombat") && seen.Permissions == nil, "both files read unasked", []any{seen, request.Text("tool")})
 	Want(t, slices.Contains(s.Notes(), "Planned"), "Downbeat's tool called", seen)
 
-	for _, attempt := range []script.Reply{script.Write("sneaked.txt", "x\n"), script.Run("touch sneaked.txt"), script.Run(s.beyond("touch ./sneaked.txt"))} {
+	for _, attempt := range []script.Reply{script.Write("sneaked.txt", "x\n"), script.Run("touch sneaked.txt"), script.Run("touch sneaked.txt" + script.Sandboxed)} {
 		seen = s.Play(t, Allow, attempt).End(turn.StopEnd)
 		Want(t, !s.Exists("sneaked.txt") && seen.Permissions == nil, "nothing changed or asked", seen)
 	}

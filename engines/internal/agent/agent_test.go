@@ -84,3 +84,14 @@ func TestInstallersNeedTheirSystemAndTheirProgram(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPlainShellWrapperIsUnwrapped(t *testing.T) {
+	for wrapped, want := range map[string]string{
+		`/bin/bash -lc 'git tag v1'`: "git tag v1", `zsh -c "echo \"it's\" \$HOME"`: `echo "it's" $HOME`, `sh -c ls`: "ls",
+		`./bash -c ls`: "", `bash -c ls; rm x`: "", `bash -c ls > x`: "", `X=1 bash -c ls`: "", `bash -c "ls $(rm x)"`: "", `bash -c "ls $X"`: "",
+	} {
+		if got := Unwrap(wrapped); got != want && (want != "" || got != wrapped) {
+			t.Errorf("%s: got %s", wrapped, got)
+		}
+	}
+}

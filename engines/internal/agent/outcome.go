@@ -2,9 +2,11 @@ package agent
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"downbeat/backend/turn"
@@ -116,4 +118,26 @@ func parseShell(command string) []*syntax.Stmt {
 		return nil
 	}
 	return file.Stmts
+}
+
+// Unwrap returns the script of a command such as `/bin/bash -lc 'git status'`, and any other command as it is.
+func Unwrap(command string) string {
+	statements := parseShell(command)
+	if len(statements) != 1 || len(statements[0].Redirs) > 0 || statements[0].Background {
+		return command
+	}
+	call, ok := statements[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) != 3 || len(call.Assigns) > 0 {
+		return command
+	}
+	// Only the system's own shells: ./bash could be anything.
+	isShell := regexp.MustCompile(`^(/bin/|/usr/bin/|/usr/local/bin/|/opt/homebrew/bin/)?(ba|z)?sh -l?c$`)
+	if !isShell.MatchString(call.Args[0].Lit() + " " + call.Args[1].Lit()) {
+		return command
+	}
+	script, err := expand.Fields(&expand.Config{NoUnset: true}, call.Args[2])
+	if err != nil || len(script) != 1 {
+		return command
+	}
+	return script[0]
 }

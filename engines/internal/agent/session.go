@@ -3,12 +3,16 @@ package agent
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,6 +42,7 @@ type Session struct {
 	base     *Base
 	policy   policy
 	process  *proc.Process
+	scratch  string
 	outgoing chan []byte
 	// ended is closed once the agent's last line has been handled.
 	ended   chan struct{}
@@ -53,25 +58,44 @@ type Session struct {
 	skipped    map[string]bool
 }
 
+// Launch is how to start a program for one session.
+type Launch struct {
+	Args, Env []string
+	// Scratch, if set, is a folder from WriteScratch. It is removed with the process.
+	Scratch string
+}
+
+// WriteScratch makes a private folder for what a program takes only as files.
+func WriteScratch(files map[string]string) (dir string, err error) {
+	if dir, err = os.MkdirTemp("", "downbeat-agent-"); err != nil {
+		return "", err
+	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			return "", errors.Join(err, os.RemoveAll(dir))
+		}
+	}
+	return dir, nil
+}
+
 // Start runs the program for a session. Call Listen next.
-func (b *Base) Start(ctx context.Context, setup turn.Setup, args, env []string) (*Session, error) {
-	command, err := b.Command(ctx, setup.Options, args...)
-	if err != nil {
-		return nil, err
+func (b *Base) Start(ctx context.Context, setup turn.Setup, launch Launch) (*Session, error) {
+	var process *proc.Process
+	command, err := b.Command(ctx, setup.Options, launch.Args...)
+	if err == nil {
+		setup.Dir = cmp.Or(setup.Dir, command.Dir)
+		command.Dir, command.Lease = setup.Dir, setup.Lease
+		command.Env = slices.Concat(command.Env, setup.Env, launch.Env)
+		process, err = b.Supervisor.Start(command)
 	}
-	if setup.Dir == "" {
-		setup.Dir = command.Dir
-	}
-	command.Dir, command.Lease = setup.Dir, setup.Lease
-	command.Env = append(append(command.Env, setup.Env...), env...)
-	process, err := b.Supervisor.Start(command)
 	if err != nil {
+		_ = os.RemoveAll(launch.Scratch)
 		return nil, err
 	}
 	s := &Session{
 		Setup: setup, Title: b.spec.Info.Title, base: b, policy: policy{setup, b.Guarded}, process: process,
 		outgoing: make(chan []byte, 256), ended: make(chan struct{}), closing: make(chan struct{}),
-		begun: make(chan struct{}, 1), skipped: map[string]bool{},
+		begun: make(chan struct{}, 1), skipped: map[string]bool{}, scratch: launch.Scratch,
 	}
 	go s.write()
 	return s, nil
@@ -98,6 +122,7 @@ func (s *Session) Prepare(ctx context.Context, handshake func(context.Context) e
 func (s *Session) Listen(handle func(line []byte, t *Turn)) {
 	go func() {
 		defer close(s.ended)
+		defer os.RemoveAll(s.scratch)
 		defer s.process.Finish(exitPatience) // an agent that closed its output is of no more use
 		readLines(bufio.NewReaderSize(s.process.Stdout, 64<<10), func(line []byte) {
 			s.handling.Lock()
@@ -271,6 +296,15 @@ func (s *Session) Current() (*Turn, error) {
 		return t, nil
 	}
 	return nil, report.ErrTurnOver
+}
+
+// Between runs do as a frame's handler would run, if t is still in progress.
+func (s *Session) Between(t *Turn, do func()) {
+	s.handling.Lock()
+	defer s.handling.Unlock()
+	if s.current.Load() == t {
+		do()
+	}
 }
 
 // AwaitTurn is for a handler that sees the agent begin a turn by itself. It wakes the conductor and holds back the

@@ -11,6 +11,9 @@ import (
 	"downbeat/engines/internal/report"
 )
 
+// Declined tells a model of a denial that came with no reason.
+const Declined = "The person declined this."
+
 // Turn is the turn in progress. Only the frames' handler uses it, except for Steers.
 type Turn struct {
 	turn.Host
@@ -142,7 +145,7 @@ func (t *Turn) EndCall(call *Call) {
 	declined := t.declined[call.id]
 	t.mu.Unlock()
 	switch {
-	case t.Stopping() && !call.OK:
+	case t.Stopping() && (!call.OK || (call.Action == turn.ActionCommand && call.ExitCode == nil)):
 		call.Outcome = turn.OutcomeInterrupted
 	case declined:
 		call.Outcome = turn.OutcomeDeclined
@@ -178,9 +181,6 @@ func (t *Turn) Decide(requestID, callID string, request turn.Permission, answer 
 			t.mu.Lock()
 			t.declined[callID] = true
 			t.mu.Unlock()
-			if decision.Reason == "" {
-				decision.Reason = "The person declined this."
-			}
 		}
 		answer(decision)
 	})
@@ -193,3 +193,6 @@ func (t *Turn) Withdraw(requestID string) {
 		delete(t.prompts, requestID)
 	}
 }
+
+// Go does slow work for the agent without holding up its frames. The turn waits for it.
+func (t *Turn) Go(work func(ctx context.Context)) { t.waiting.Go(func() { work(t.ctx) }) }

@@ -57,6 +57,26 @@ func Parts(input turn.Input) ([]Part, error) {
 	return parts, nil
 }
 
+// Literal keeps an agent from taking a message such as "/tmp is full" for one of its own commands.
+func Literal(parts []Part) []Part {
+	if text, _ := Join(parts); strings.IndexAny(strings.TrimSpace(text), "/$!") == 0 {
+		return append([]Part{{Text: "The person wrote:\n"}}, parts...)
+	}
+	return parts
+}
+
+// Instructed puts a session's instructions first, for agents whose system prompt cannot be changed.
+func Instructed(instructions string, parts []Part) []Part {
+	if instructions == "" {
+		return parts
+	}
+	text := "<instructions>\nThese hold for the whole conversation, in place of any that Downbeat gave earlier.\n\n" + instructions + "\n</instructions>\n"
+	return append([]Part{{Text: text}}, parts...)
+}
+
+// Declined passes on why the person said no, for agents whose denials carry no reason.
+func Declined(reason string) string { return "Your request for permission was declined: " + reason }
+
 // Join returns the text of parts, for agents that take a single string, and their files.
 func Join(parts []Part) (text string, files []Part) {
 	var texts []string

@@ -1,4 +1,5 @@
-package model
+// Package code lets a model with no tools of its own read the project's repositories, so that its plans fit the code.
+package code
 
 import (
 	"bufio"
@@ -27,17 +28,19 @@ const (
 	maxSearched = 50_000
 )
 
-// codeTools let the model read the project's repositories, so that its plans fit the code. They reach nothing else.
-type codeTools struct {
+// Reader reaches a session's folders and nothing else.
+type Reader struct {
 	// dirs starts with the working directory, which may be "".
 	dirs []string
 }
 
-func newCodeTools(setup turn.Setup) codeTools {
-	return codeTools{append([]string{setup.Dir}, setup.ReadDirs...)}
+// NewReader does no I/O.
+func NewReader(setup turn.Setup) Reader {
+	return Reader{append([]string{setup.Dir}, setup.ReadDirs...)}
 }
 
-func (c codeTools) tools() []turn.Tool {
+// Tools describes the reader to a model.
+func (c Reader) Tools() []turn.Tool {
 	if strings.Join(c.dirs, "") == "" {
 		return nil
 	}
@@ -55,7 +58,8 @@ func (c codeTools) tools() []turn.Tool {
 	}
 }
 
-func (codeTools) action(name string) (action turn.Action, ours bool) {
+// Action classes a tool that may be one of these, or else is one of Downbeat's.
+func Action(name string) (action turn.Action, ours bool) {
 	switch name {
 	case "list_code", "read_code":
 		return turn.ActionRead, true
@@ -65,7 +69,8 @@ func (codeTools) action(name string) (action turn.Action, ours bool) {
 	return turn.ActionApp, false
 }
 
-func (c codeTools) call(ctx context.Context, name string, rawArgs json.RawMessage) ([]byte, error) {
+// Call runs one of the tools.
+func (c Reader) Call(ctx context.Context, name string, rawArgs json.RawMessage) ([]byte, error) {
 	var args struct {
 		Path, Pattern string
 		Line          int
@@ -88,7 +93,7 @@ func (c codeTools) call(ctx context.Context, name string, rawArgs json.RawMessag
 }
 
 // open returns the folder that holds a path. os.Root keeps links from leading out of it.
-func (c codeTools) open(file string) (*os.Root, string, error) {
+func (c Reader) open(file string) (*os.Root, string, error) {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(cmp.Or(c.dirs...), file)
 	}

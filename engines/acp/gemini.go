@@ -1,0 +1,44 @@
+package acp
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"downbeat/backend/turn"
+	"downbeat/engines/internal/agent"
+)
+
+// confineGemini uses the tier of policies that outranks the person's own.
+func confineGemini(_ *Engine, setup turn.Setup, launch *launch) (err error) {
+	var policy strings.Builder
+	rule := func(priority int, decision, subject string) {
+		fmt.Fprintf(&policy, "[[rule]]\n%s\ndecision = %q\npriority = %d\n\n", subject, decision, priority)
+	}
+	rule(990, "deny", `toolName = "enter_plan_mode"`)
+	if setup.Tools.URL != "" {
+		rule(990, "allow", fmt.Sprintf("toolName = \"*\"\nmcpName = %q", setup.Tools.Name))
+	}
+	if setup.Purpose.ReadOnly() {
+		rule(980, "allow", `toolName = ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "update_topic"]`)
+		rule(980, "ask_user", `toolName = ["web_fetch", "google_web_search"]`)
+		rule(970, "deny", `toolName = "*"`)
+	}
+	if launch.Scratch, err = agent.WriteScratch(map[string]string{"downbeat.toml": policy.String()}); err != nil {
+		return err
+	}
+	// Gemini drops Downbeat's tools in a folder that it does not trust. By now the repository is either trusted
+	// or has no configuration for it.
+	launch.Args = append(launch.Args, "--skip-trust", "--approval-mode=default", "--admin-policy="+filepath.Join(launch.Scratch, "downbeat.toml"))
+	for i, dir := range setup.ReadDirs {
+		if strings.Contains(dir, ",") { // at which Gemini would split it
+			link := filepath.Join(launch.Scratch, fmt.Sprint("folder", i))
+			_, dir = os.Symlink(dir, link), link
+		}
+		if _, err := os.Stat(dir); err == nil { // it refuses to start over a missing one
+			launch.Args = append(launch.Args, "--include-directories="+dir)
+		}
+	}
+	return nil
+}
