@@ -107,7 +107,7 @@ func (t *Thread) decide(tx *store.Tx, pending Pending, reply Answer) (answer, er
 	case VerdictAlways:
 		said, err = "Always allowed in this project", grants.Add(tx, t.ProjectID, "", pending.Rules)
 	case VerdictDeny:
-		given, said = answer{Text: "The person declined this."}, "Declined"
+		given, said = answer{Text: turn.Declined}, "Declined"
 		if reason := strings.TrimSpace(reply.Text); reason != "" {
 			given.Text, said = "The person declined this, saying: "+reason, "Declined (“"+oneLine(reason, maxTitle)+"”)"
 		}

@@ -9,10 +9,30 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 )
 
 // Shell returns the command that runs script in the platform's shell.
 func Shell(script string) (path string, args []string) { return "/bin/sh", []string{"-c", script} }
+
+// ForTerminal returns a command to start on a pseudo-terminal. It is unsupervised, because a keeper would also end
+// the browser that a sign-in opened; as in any terminal, it is hung up on when the app dies.
+func ForTerminal(command Command) *exec.Cmd {
+	child := exec.Command(command.Path, command.Args...)
+	child.Dir, child.Env = command.Dir, command.Env
+	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	return child
+}
+
+// HangUp ends a started command from ForTerminal, with its process group. exited is closed once it has been waited for.
+func HangUp(child *exec.Cmd, exited <-chan struct{}) {
+	_ = syscall.Kill(-child.Process.Pid, syscall.SIGHUP)
+	select {
+	case <-exited:
+	case <-time.After(grace):
+		_ = syscall.Kill(-child.Process.Pid, syscall.SIGKILL)
+	}
+}
 
 // tree is the app's side of a keeper.
 type tree struct {

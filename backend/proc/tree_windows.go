@@ -22,6 +22,20 @@ func Shell(script string) (path string, args []string) {
 	return cmp.Or(os.Getenv("ComSpec"), "cmd.exe"), []string{"/d", "/s", "/c", script}
 }
 
+// ForTerminal returns a command to start on a pseudo-terminal, unsupervised.
+func ForTerminal(command Command) *exec.Cmd {
+	child := exec.Command(onPath(command.Path, command.Env), command.Args...)
+	child.Dir, child.Env, child.SysProcAttr = command.Dir, command.Env, &syscall.SysProcAttr{}
+	if line, needed := cmdLine(child.Path, command.Args); needed {
+		child.Path, _ = Shell("")
+		child.SysProcAttr.CmdLine = line
+	}
+	return child
+}
+
+// HangUp ends a started command from ForTerminal. Closing its console ends the rest.
+func HangUp(child *exec.Cmd, _ <-chan struct{}) { _ = child.Process.Kill() }
+
 // tree is a Job Object, which Windows empties when the app's handle to it closes.
 type tree struct {
 	child *exec.Cmd
@@ -31,15 +45,10 @@ type tree struct {
 }
 
 func startTree(_ string, command Command, streams stdio) (*tree, error) {
-	child := exec.Command(onPath(command.Path, command.Env), command.Args...)
-	child.Dir, child.Env = command.Dir, command.Env
+	child := ForTerminal(command)
 	child.Stdin, child.Stdout, child.Stderr = streams.in, streams.out, streams.err
 	// Suspended, the program cannot spawn anything before it is in the job.
-	child.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
-	if line, needed := cmdLine(child.Path, command.Args); needed {
-		child.Path, _ = Shell("")
-		child.SysProcAttr.CmdLine = line
-	}
+	child.SysProcAttr.CreationFlags = windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW
 	job, err := newJob()
 	if err != nil {
 		return nil, err

@@ -30,6 +30,9 @@ const maxProfiles = 100
 
 // Service is safe for concurrent use.
 type Service struct {
+	// Changed, if set, is called after each change.
+	Changed func(ctx context.Context) error
+
 	store     *store.Store
 	keychain  secrets.Keychain
 	env       []string
@@ -109,7 +112,7 @@ func (s *Service) save(ctx context.Context, old row, draft Draft) (turn.Profile,
 				"%w Downbeat never writes a key to disk; you can name an environment variable that holds it instead.", err)
 		}
 	}
-	err = s.store.Write(ctx, func(tx *store.Tx) error {
+	err = s.write(ctx, func(tx *store.Tx) error {
 		if old.Name != "" {
 			current, err := find(tx.DB, old.Name)
 			if err != nil {
@@ -136,7 +139,6 @@ func (s *Service) save(ctx context.Context, old row, draft Draft) (turn.Profile,
 		if count == 0 {
 			next.Conversation, next.Worker = true, true
 		}
-		tx.Touch(FeedProfiles, 0, "")
 		return tx.Create(&next).Error
 	})
 	if next.KeyID != old.KeyID {
@@ -147,6 +149,19 @@ func (s *Service) save(ctx context.Context, old row, draft Draft) (turn.Profile,
 		s.forget(ctx, unused)
 	}
 	return next.profile(), err
+}
+
+func (s *Service) write(ctx context.Context, change func(tx *store.Tx) error) error {
+	err := s.store.Write(ctx, func(tx *store.Tx) error {
+		tx.Touch(FeedProfiles, 0, "")
+		return change(tx)
+	})
+	if err == nil && s.Changed != nil {
+		if err := s.Changed(ctx); err != nil {
+			slog.Warn("could not pass on a change of models", "error", err)
+		}
+	}
+	return err
 }
 
 func (s *Service) forget(ctx context.Context, keyID string) {
@@ -161,11 +176,10 @@ func (s *Service) forget(ctx context.Context, keyID string) {
 // Remove deletes a profile and its key. Its roles go to nobody, because another profile may be another company's.
 func (s *Service) Remove(ctx context.Context, name string) error {
 	var old row
-	err := s.store.Write(ctx, func(tx *store.Tx) (err error) {
+	err := s.write(ctx, func(tx *store.Tx) (err error) {
 		if old, err = find(tx.DB, name); err != nil {
 			return err
 		}
-		tx.Touch(FeedProfiles, 0, "")
 		return tx.Delete(&old).Error
 	})
 	if err == nil {
@@ -179,11 +193,10 @@ func (s *Service) Assign(ctx context.Context, role, name string) error {
 	if role != Conversation && role != Worker {
 		return fault.New(fault.Invalid, "There is no role %q. Use %s or %s.", role, Conversation, Worker)
 	}
-	return s.store.Write(ctx, func(tx *store.Tx) error {
+	return s.write(ctx, func(tx *store.Tx) error {
 		if _, err := find(tx.DB, name); err != nil {
 			return err
 		}
-		tx.Touch(FeedProfiles, 0, "")
 		return tx.Model(&row{}).Where("TRUE").Update(role, gorm.Expr("name = ?", name)).Error
 	})
 }

@@ -147,6 +147,9 @@ type Permission struct {
 	Detail string `json:"detail,omitempty"`
 }
 
+// Declined is the Reason of a denial for which the person gave none.
+const Declined = "The person declined this."
+
 // Decision answers a Permission. Its zero value denies.
 type Decision struct {
 	Allow bool

@@ -22,8 +22,9 @@ func confineGemini(_ *Engine, setup turn.Setup, launch *launch) (err error) {
 	}
 	if setup.Purpose.ReadOnly() {
 		rule(980, "allow", `toolName = ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "update_topic"]`)
-		rule(980, "ask_user", `toolName = ["web_fetch", "google_web_search"]`)
-		rule(970, "deny", `toolName = "*"`)
+		rule(980, "deny", `toolName = ["run_shell_command", "write_file", "replace", "invoke_agent"]`)
+		// Denying the rest would deny Downbeat's tools too, whatever their priority. Asked, Downbeat says no.
+		rule(970, "ask_user", `toolName = "*"`)
 	}
 	if launch.Scratch, err = agent.WriteScratch(map[string]string{"downbeat.toml": policy.String()}); err != nil {
 		return err

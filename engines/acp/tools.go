@@ -157,7 +157,7 @@ func (s *session) permission(message agent.Message, t *agent.Turn) {
 		kind := "reject_once"
 		if decision.Allow {
 			kind = "allow_once"
-		} else if decision.Reason != "" {
+		} else if decision.Reason != turn.Declined {
 			s.mu.Lock()
 			s.reasons = append(s.reasons, decision.Reason)
 			s.mu.Unlock()

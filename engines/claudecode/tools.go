@@ -1,7 +1,6 @@
 package claudecode
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -74,7 +73,7 @@ func (s *session) request(f *frame, t *agent.Turn) {
 	}
 	answer := func(decision turn.Decision) {
 		// Claude Code's own "always allow" is never used: it would write to the main checkout's settings.
-		verdict := agent.Object{"behavior": "deny", "message": cmp.Or(decision.Reason, agent.Declined)}
+		verdict := agent.Object{"behavior": "deny", "message": decision.Reason}
 		if decision.Allow {
 			verdict = agent.Object{"behavior": "allow", "updatedInput": request.Input}
 		}

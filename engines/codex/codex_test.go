@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"downbeat/backend/proc"
@@ -42,8 +43,9 @@ func TestThePersonsLooseSettingsAreNotUsed(t *testing.T) {
 	rig.Close()
 	rig.Write(t, filepath.Join(rig.Home.Dir, ".codex/rules/default.rules"), `prefix_rule(pattern=["touch"], decision="allow")`)
 	rig.Setup.Purpose = turn.Review
-	rig.Play(t, suite.Allow, script.Reply{{Native: "exec_command", Args: map[string]any{"cmd": "touch made"}}, touch[0]}).End(turn.StopEnd)
-	suite.Want(t, !rig.Exists("made"), "an allow rule to have no effect on a resumed read-only turn", nil)
+	rig.Play(t, suite.Allow, touch).End(turn.StopEnd)
+	results := rig.Model.Last().Text("tool")
+	suite.Want(t, !rig.Exists("made") && strings.Contains(results, "not a function"), "no shell for an allow rule to open", results)
 
 	rig.Close()
 	rig.Setup.Purpose, rig.Setup.Mode = turn.Code, turn.ModeBypass

@@ -152,7 +152,7 @@ func (s *session) request(message agent.Message, t *agent.Turn) (known bool) {
 				s.Respond(message.ID, yes)
 				return
 			}
-			if decision.Reason != "" && t != nil && !t.Stopping() {
+			if decision.Reason != turn.Declined && t != nil && !t.Stopping() {
 				s.steer(agent.Object{"input": inputItems([]prompt.Part{{Text: prompt.Declined(decision.Reason)}})})
 			}
 			s.Respond(message.ID, no)

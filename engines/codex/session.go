@@ -179,7 +179,7 @@ func (s *session) handle(message agent.Message, t *agent.Turn) (known bool) {
 		if ours {
 			s.completed(p, t)
 		}
-	case "turn/diff/updated", "thread/status/changed", "thread/settings/updated", "thread/readState/changed", "thread/goal/cleared",
+	case "turn/diff/updated", "thread/status/changed", "thread/settings/updated", "thread/readState/changed", "thread/goal/cleared", "thread/started",
 		"mcpServer/startupStatus/updated":
 	default:
 		return false

@@ -3,6 +3,8 @@ package enginetest
 // agent is what points one real program at the scripted model, with updates and telemetry off.
 type agent struct {
 	id, program string
+	// installer is the address of its install script.
+	installer string
 	// env and files may use $URL and $KEY.
 	env   string
 	files map[string]string
@@ -10,12 +12,12 @@ type agent struct {
 
 func knownAgents() []agent {
 	return []agent{{
-		id: "claude-code", program: "claude",
+		id: "claude-code", program: "claude", installer: "claude.ai/install.sh",
 		// A subscription's token, because only then does Claude Code report when a usage limit lifts.
 		env: `ANTHROPIC_BASE_URL=$URL CLAUDE_CODE_OAUTH_TOKEN=$KEY CLAUDE_CODE_MAX_RETRIES=2
 			CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 DISABLE_TELEMETRY=1 DISABLE_ERROR_REPORTING=1`,
 	}, {
-		id: "codex", program: "codex",
+		id: "codex", program: "codex", installer: "chatgpt.com/codex/install.sh",
 		env: `SCRIPTED_API_KEY=$KEY`,
 		files: map[string]string{".codex/config.toml": `model_provider = "scripted"
 check_for_update_on_startup = false
@@ -34,7 +36,7 @@ request_max_retries = 0
 stream_max_retries = 2
 `},
 	}, {
-		id: "pi", program: "pi",
+		id: "pi", program: "pi", installer: "pi.dev/install.sh",
 		env: `PI_OFFLINE=1`,
 		files: map[string]string{
 			".pi/agent/models.json": `{"providers": {"scripted": {"baseUrl": "$URL/v1", "api": "openai-completions", "apiKey": "$KEY", "models": [
@@ -43,7 +45,7 @@ stream_max_retries = 2
 			".pi/agent/settings.json": `{"defaultProvider": "scripted", "defaultModel": "first", "cacheWarming": "off", "retry": {"baseDelayMs": 20}}`,
 		},
 	}, {
-		id: "opencode", program: "opencode",
+		id: "opencode", program: "opencode", installer: "opencode.ai/install",
 		env: `OPENCODE_DISABLE_AUTOUPDATE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_LSP_DOWNLOAD=1
 			OPENCODE_DISABLE_DEFAULT_PLUGINS=1 OPENCODE_DISABLE_CLAUDE_CODE=1`,
 		files: map[string]string{".config/opencode/opencode.json": `{

@@ -64,6 +64,9 @@ func NewHome(dir, modelURL string, agents ...string) (Home, error) {
 	if err := os.Symlink(Node(), filepath.Join(home.Bin, "node")); err != nil {
 		return home, err
 	}
+	if err := WriteFile(filepath.Join(home.Bin, "curl"), curl()); err != nil {
+		return home, err
+	}
 	for _, id := range agents {
 		program, err := Program(id)
 		if err == nil {
@@ -74,6 +77,18 @@ func NewHome(dir, modelURL string, agents ...string) (Home, error) {
 		}
 	}
 	return home, nil
+}
+
+// curl stands in for the download of a vendor's install script, with one that links the pinned program.
+func curl() string {
+	script := "#!/bin/sh\ncase \"$*\" in\n"
+	for _, agent := range knownAgents() {
+		if program, err := Program(agent.id); err == nil && agent.installer != "" {
+			install := fmt.Sprintf(`mkdir -p ~/.local/bin && ln -sf '%s' ~/.local/bin/ && echo Installed %s`, program, agent.program)
+			script += fmt.Sprintf("*%s) echo \"%s\" ;;\n", agent.installer, install)
+		}
+	}
+	return script + "*) exec /usr/bin/curl \"$@\" ;;\nesac\n"
 }
 
 // Program returns the path of the pinned program behind an engine id.

@@ -297,7 +297,7 @@ func (s *session) dialog(f *frame, t *agent.Turn) {
 		}
 	}
 	t.Decide(id, request.ID, what, func(decision turn.Decision) {
-		answer := cmp.Or(decision.Reason, agent.Declined)
+		answer := decision.Reason
 		if decision.Allow {
 			answer = s.marker
 		}

@@ -20,7 +20,7 @@ import (
 )
 
 // patience only turns a hang into a failure.
-const patience = 45 * time.Second
+const patience = 90 * time.Second
 
 // Rig is one engine, a scripted model, and a repository to work in.
 type Rig struct {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,9 +11,6 @@ import (
 	"downbeat/backend/turn"
 	"downbeat/engines/internal/report"
 )
-
-// Declined tells a model of a denial that came with no reason.
-const Declined = "The person declined this."
 
 // Turn is the turn in progress. Only the frames' handler uses it, except for Steers.
 type Turn struct {
@@ -181,6 +179,7 @@ func (t *Turn) Decide(requestID, callID string, request turn.Permission, answer 
 			t.mu.Lock()
 			t.declined[callID] = true
 			t.mu.Unlock()
+			decision.Reason = cmp.Or(decision.Reason, turn.Declined)
 		}
 		answer(decision)
 	})
