@@ -11,6 +11,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"downbeat/backend/agents"
 	"downbeat/backend/backlog"
 	"downbeat/backend/clock"
 	"downbeat/backend/conductor"
@@ -20,8 +21,12 @@ import (
 	"downbeat/backend/mcp"
 	"downbeat/backend/media"
 	"downbeat/backend/proc"
+	"downbeat/backend/profiles"
+	"downbeat/backend/secrets"
 	"downbeat/backend/store"
+	"downbeat/backend/terminal"
 	"downbeat/backend/tools"
+	"downbeat/backend/turn"
 	"downbeat/engines"
 )
 
@@ -32,8 +37,9 @@ const Version = "0.1.0"
 type Options struct {
 	Home string
 	// Env is the environment that agents and commands start from.
-	Env   []string
-	Clock clock.Clock
+	Env      []string
+	Clock    clock.Clock
+	Keychain secrets.Keychain
 	// Desktop says that Env may lack the PATH of the person's terminal, as it does when a launcher starts the window.
 	Desktop bool
 }
@@ -49,6 +55,11 @@ type App struct {
 	Media      *media.Store
 	Supervisor *proc.Supervisor
 	Engines    *engines.Set
+	Profiles   *profiles.Service
+	Agents     *agents.Service
+	Terminals  *terminal.Service
+	// ModelHooks are added while the app is wired, before any run.
+	ModelHooks []turn.ModelHook
 	Conductor  *conductor.Conductor
 	Delivery   *delivery.Delivery
 }
@@ -78,10 +89,12 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.MCP = mcp.NewHTTP(a.Tools, Version)
 	// The command-line program is the smaller of the two, so it keeps the window's agents too.
 	a.Supervisor = proc.NewSupervisor(Sibling("downbeat"))
-	a.Engines = engines.New(engines.Deps{Supervisor: a.Supervisor, Env: a.Env})
+	a.openEngines(options.Keychain)
 	a.Conductor = conductor.New(conductor.Deps{
 		Store: db, Ledger: a.Ledger, Backlog: a.Backlog, Tools: a.Tools, ToolServer: a.MCP, Media: a.Media, Engines: a.Engines.All,
+		Worker: a.Engines.Complete,
 	})
+	a.Terminals = terminal.New(a.Conductor)
 	repositories, commandEnv := git.New(a.Env), func(context.Context) []string { return a.Env }
 	if options.Desktop {
 		repositories.Path = a.Engines.LoginPath
@@ -98,6 +111,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 
 // Close interrupts this process's runs, and returns when every process that it started has ended.
 func (a *App) Close() error {
+	a.Terminals.Close()
 	a.Conductor.Close()
 	a.Delivery.Close()
 	a.Supervisor.Close()

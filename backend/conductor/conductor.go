@@ -51,6 +51,8 @@ type Deps struct {
 	Media      *media.Store
 	// Engines lists them in order of preference.
 	Engines func() []turn.Engine
+	// Worker, if set, asks the worker model one question.
+	Worker func(ctx context.Context, system, text string) (string, error)
 }
 
 // Conductor runs turns on threads.

@@ -77,6 +77,20 @@ func (c *Conductor) CheckEngine(ctx context.Context, id string, refresh bool) (t
 	return engine.Check(ctx, options, refresh), nil
 }
 
+// SetupSteps returns the commands that install an engine and sign in to it; an engine with no program has none.
+func (c *Conductor) SetupSteps(ctx context.Context, id string) (turn.SetupSteps, error) {
+	engine, err := c.Engine(id)
+	installable, ok := engine.(turn.Installable)
+	if !ok {
+		return turn.SetupSteps{}, err
+	}
+	options, err := c.options(ctx, engine.Describe().ID, nil)
+	if err != nil {
+		return turn.SetupSteps{}, err
+	}
+	return installable.SetupSteps(ctx, options), nil
+}
+
 // Picks returns an engine's live lists for the composer, given a thread's overrides.
 func (c *Conductor) Picks(ctx context.Context, id string, overrides turn.Options) ([]turn.Pick, error) {
 	engine, err := c.Engine(id)

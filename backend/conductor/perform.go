@@ -51,6 +51,7 @@ func (r *activeRun) drive() (next *activeRun) {
 	watchers.Go(func() { s.cancelOnStop(watching, func() { r.cancel(errStopped) }) })
 	r.watchForStall()
 	notify(r.ctx, s.c.Hooks.RunStarted, r.event(), r.reportHook)
+	r.retitle()
 
 	var result turn.Result
 	if err := fault.Guard(func() error { return r.takeTurn(&result) }); err != nil {
@@ -129,6 +130,7 @@ func (r *activeRun) converse(input turn.Input) turn.Result {
 		return turn.Result{Stop: turn.StopCancelled}
 	}
 	r.Activity("Thinking")
+	input.RunID = r.run.ID
 	turning, turnOver := context.WithCancel(context.Background())
 	var helpers sync.WaitGroup
 	defer helpers.Wait()

@@ -275,7 +275,7 @@ func TestAgentsAreWarmedSharedAndExpired(t *testing.T) {
 	play.setup.Wake()
 	unprompted := receive(t, r.one.turns)
 	unprompted.Text("The build finished")
-	equal(t, []any{unprompted.input, r.finish(id, unprompted).Text}, []any{turn.Input{Unprompted: true}, "The build finished"})
+	equal(t, []any{unprompted.input, r.finish(id, unprompted).Text}, []any{turn.Input{RunID: unprompted.input.RunID, Unprompted: true}, "The build finished"})
 
 	other := r.twin()
 	taken := other.say(id, "Mine now")

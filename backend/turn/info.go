@@ -19,7 +19,9 @@ type Info struct {
 	Makes []string `json:"makes"`
 	// AnswersFor lists other engine ids that this engine serves.
 	AnswersFor []string `json:"answersFor"`
-	DocsURL    string   `json:"docsUrl"`
+	// Suggested engines are offered first to someone who has none.
+	Suggested bool   `json:"suggested"`
+	DocsURL   string `json:"docsUrl"`
 }
 
 // Option describes one setting. The settings form is drawn from it and values are checked against it.

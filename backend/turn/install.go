@@ -15,8 +15,6 @@ type SetupSteps struct {
 	SignIn *SetupCommand `json:"signIn,omitempty"`
 	// SignInHint is set when SignIn starts the agent itself, and says what to do inside it.
 	SignInHint string `json:"signInHint,omitempty"`
-	// Suggested engines are offered to someone who has none.
-	Suggested bool `json:"suggested"`
 }
 
 // SetupCommand is a command that an engine declares. Only Shown leaves the backend.

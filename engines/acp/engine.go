@@ -59,7 +59,7 @@ func New(deps agent.Deps, row Row) *Engine {
 	}
 	e.Base = agent.NewBase(deps, agent.Spec{
 		Info: turn.Info{
-			ID: row.ID, Title: row.Title, DocsURL: row.DocsURL, Purposes: purposes,
+			ID: row.ID, Title: row.Title, DocsURL: row.DocsURL, Purposes: purposes, Suggested: row.Suggested,
 			Modes: []turn.Mode{turn.ModeAsk, turn.ModeAcceptEdits, turn.ModeBypass}, Options: agent.Options(agent.Effort()),
 		},
 		Program: row.Program, Install: row.Install, SignIn: row.SignIn, SignInHint: row.SignInHint,

@@ -9,6 +9,7 @@ import (
 // Row is one agent that speaks the Agent Client Protocol.
 type Row struct {
 	ID, Title, DocsURL string
+	Suggested          bool
 	Program            locate.Program
 	// Args start the program as an ACP agent.
 	Args    []string
@@ -46,7 +47,7 @@ type quirks struct {
 // Rows returns the agents that Downbeat knows.
 func Rows() []Row {
 	return []Row{{
-		ID: "opencode", Title: "OpenCode", DocsURL: "https://opencode.ai/docs",
+		ID: "opencode", Title: "OpenCode", DocsURL: "https://opencode.ai/docs", Suggested: true,
 		Program: locate.Program{Names: []string{"opencode"}, MinVersion: "1.2", Places: []string{"~/.opencode/bin"}, DesktopApps: []string{"/Applications/OpenCode.app"}},
 		Args:    []string{"acp"}, SignIn: []string{"auth", "login"}, ConfigDir: ".local/share/opencode",
 		Install:          []agent.Installer{agent.Curl("https://opencode.ai/install", "bash"), agent.Npm("opencode-ai")},
@@ -56,7 +57,7 @@ func Rows() []Row {
 			instructedAtLaunch: true, takesImages: true, lastRequestOnly: true,
 		},
 	}, {
-		ID: "gemini", Title: "Gemini CLI", DocsURL: "https://geminicli.com/docs",
+		ID: "gemini", Title: "Gemini CLI", DocsURL: "https://geminicli.com/docs", Suggested: true,
 		Program: locate.Program{Names: []string{"gemini"}, MinVersion: "0.40"},
 		Args:    []string{"--acp"}, SignInHint: "Choose how to sign in, then type /quit.", ConfigDir: ".gemini",
 		Install:          []agent.Installer{agent.Npm("@google/gemini-cli"), agent.Brew("gemini-cli")},

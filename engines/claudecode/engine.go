@@ -32,7 +32,7 @@ func New(deps agent.Deps) *Engine {
 			Modes:     []turn.Mode{turn.ModeAsk, turn.ModeAcceptEdits, turn.ModePlan, turn.ModeBypass},
 			Options:   agent.Options(agent.Effort("low", "medium", "high", "xhigh", "max")),
 			Takes:     append(prompt.ImageAndTextTypes(), "application/pdf"),
-			Steerable: true,
+			Steerable: true, Suggested: true,
 		},
 		Program: locate.Program{
 			Names: []string{"claude"}, MinVersion: "2.1.248", Places: []string{"~/.claude/local", "~/.claude/bin"},
@@ -42,8 +42,8 @@ func New(deps agent.Deps) *Engine {
 			agent.Curl("https://claude.ai/install.sh", "bash"), agent.PowerShell("https://claude.ai/install.ps1"),
 			agent.Brew("--cask claude-code"), agent.Winget("Anthropic.ClaudeCode"), agent.Npm("@anthropic-ai/claude-code"),
 		},
-		SignIn: []string{"auth", "login"}, Suggested: true,
-		Probe: e.probe, Picks: e.picks,
+		SignIn: []string{"auth", "login"},
+		Probe:  e.probe, Picks: e.picks,
 	})
 	return e
 }

@@ -30,7 +30,7 @@ func New(deps agent.Deps) *Engine {
 			ID: "codex", Title: "Codex", DocsURL: "https://developers.openai.com/codex",
 			Purposes: []turn.Purpose{turn.Backlog, turn.Review, turn.Code, turn.General},
 			Modes:    []turn.Mode{turn.ModeAsk, turn.ModeAcceptEdits, turn.ModeBypass},
-			Options:  agent.Options(agent.Effort()), Takes: prompt.ImageAndTextTypes(), Makes: []string{"image/png"}, Steerable: true,
+			Options:  agent.Options(agent.Effort()), Takes: prompt.ImageAndTextTypes(), Makes: []string{"image/png"}, Steerable: true, Suggested: true,
 		},
 		Program: locate.Program{
 			Names: []string{"codex"}, MinVersion: "0.150", Places: []string{"~/.codex/bin", "$LOCALAPPDATA/Programs/OpenAI/Codex/bin"},
@@ -40,8 +40,8 @@ func New(deps agent.Deps) *Engine {
 			agent.Curl("https://chatgpt.com/codex/install.sh", "sh"), agent.PowerShell("https://chatgpt.com/codex/install.ps1"),
 			agent.Npm("@openai/codex"), agent.Brew("--cask codex"),
 		},
-		SignIn: []string{"login"}, Suggested: true,
-		Probe: e.probe, Picks: e.picks,
+		SignIn: []string{"login"},
+		Probe:  e.probe, Picks: e.picks,
 	})
 	return e
 }

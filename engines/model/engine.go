@@ -41,7 +41,7 @@ func (*Engine) Describe() turn.Info {
 	return turn.Info{
 		ID: "model", Title: "Built-in model",
 		Purposes: []turn.Purpose{turn.Backlog, turn.Review, turn.General}, Modes: []turn.Mode{turn.ModeAsk},
-		Steerable: true, ReadsHistory: true, UsesProfiles: true, Takes: prompt.ImageAndTextTypes(),
+		Steerable: true, ReadsHistory: true, UsesProfiles: true, Suggested: true, Takes: prompt.ImageAndTextTypes(),
 		Options: []turn.Option{
 			{Key: turn.OptionModel, Title: "Model", Help: "One of your models, by name. Leave it empty for the conversation model.", PerThread: true},
 			{Key: optionSteps, Title: "Requests per turn", Help: "50 unless set.", Choices: []string{"10", "25", "50", "100", "200"}},

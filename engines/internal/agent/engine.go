@@ -36,7 +36,6 @@ type Spec struct {
 	// SignIn holds the program's arguments; with SignInHint they start the agent, inside which the person signs in.
 	SignIn     []string
 	SignInHint string
-	Suggested  bool
 	// Probe asks a program that runs whether it can take a turn. It calls no model.
 	Probe func(ctx context.Context, options turn.Options) turn.Availability
 	Picks func(ctx context.Context, options turn.Options) ([]turn.Pick, error)

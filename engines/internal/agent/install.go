@@ -50,7 +50,7 @@ func usable(installers []Installer, goos string, has func(program string) bool) 
 
 // SetupSteps implements turn.Installable.
 func (b *Base) SetupSteps(ctx context.Context, options turn.Options) turn.SetupSteps {
-	steps := turn.SetupSteps{Install: []turn.SetupCommand{}, SignInHint: b.spec.SignInHint, Suggested: b.spec.Suggested}
+	steps := turn.SetupSteps{Install: []turn.SetupCommand{}, SignInHint: b.spec.SignInHint}
 	searchPath := b.Finder.Path(ctx)
 	for _, script := range usable(b.spec.Install, runtime.GOOS, func(program string) bool { return b.Finder.Has(searchPath, program) }) {
 		path, args := proc.Shell(script)

@@ -51,11 +51,10 @@ type Session struct {
 	replies replies
 
 	// handling is held while a frame is handled, so that a turn never ends in the middle of one.
-	handling   sync.Mutex
-	current    atomic.Pointer[Turn]
-	begun      chan struct{}
-	ranCommand atomic.Bool
-	skipped    map[string]bool
+	handling sync.Mutex
+	current  atomic.Pointer[Turn]
+	begun    chan struct{}
+	skipped  map[string]bool
 }
 
 // Launch is how to start a program for one session.
@@ -251,7 +250,6 @@ func (s *Session) Run(ctx context.Context, host turn.Host, begin func(*Turn), in
 	}
 
 	var result turn.Result
-	reusable := true
 	select {
 	case result = <-t.result:
 	case <-s.ended:
@@ -265,11 +263,8 @@ func (s *Session) Run(ctx context.Context, host turn.Host, begin func(*Turn), in
 		interrupt()
 		select {
 		case <-t.result:
-			// Agents do not end what their commands left running; only ending the whole tree does.
-			reusable = !s.ranCommand.Load()
 		case <-s.ended:
 		case <-time.After(stopPatience):
-			reusable = false
 			s.process.End()
 		}
 	}
@@ -280,8 +275,8 @@ func (s *Session) Run(ctx context.Context, host turn.Host, begin func(*Turn), in
 	s.current.Store(nil)
 	s.handling.Unlock()
 	t.finish(result)
-	if !reusable {
-		s.Close()
+	if ctx.Err() != nil {
+		s.Close() // agents do not end what their commands left running; only ending the whole tree does
 	}
 	if failure, ok := errors.AsType[*turn.Failure](result.Err); ok && failure.Need != "" {
 		s.base.checks.Forget()

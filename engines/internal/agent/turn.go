@@ -120,9 +120,6 @@ func (t *Turn) BeginCall(id, args string, what turn.Permission, subject string) 
 	call.Permission, call.Command = what, what.Command
 	call.Name, call.Action, call.Args = what.Tool, what.Action, args
 	call.Summary = report.Summary(what, subject, t.session.Setup.Dir)
-	if what.Action == turn.ActionCommand || what.Action == turn.ActionOther {
-		t.session.ranCommand.Store(true)
-	}
 	t.EndText()
 	t.Activity(report.Activity(call.Trace))
 	return call
