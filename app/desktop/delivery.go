@@ -18,7 +18,9 @@ import (
 // ChooseFolder shows the system's dialog. It returns "" when that is cancelled.
 func (a *API) ChooseFolder() (string, error) {
 	return get(a, func(ctx context.Context) (string, error) {
-		return runtime.OpenDirectoryDialog(ctx, runtime.OpenDialogOptions{Title: "Choose a folder"})
+		// GTK would begin in "Recent", where nothing can be chosen on a first run.
+		home, _ := os.UserHomeDir()
+		return runtime.OpenDirectoryDialog(ctx, runtime.OpenDialogOptions{Title: "Choose a folder", DefaultDirectory: home})
 	})
 }
 

@@ -46,8 +46,8 @@ export class Display {
   async chooseInDialog(title: string, path: string) {
     const dialog = this.windowNamed(title);
     await expect(async () => {
-      this.xdotool("windowactivate", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", `${path}/`);
-      this.xdotool("key", "alt+o");
+      this.xdotool("windowactivate", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", path);
+      this.xdotool("key", "Return");
       await expect(() => expect(() => this.xdotool("getwindowname", dialog)).toThrow()).toPass({
         intervals: [50],
         timeout: 3000,

@@ -31,6 +31,7 @@ export class World {
       // No session bus: nothing reaches a real keychain, and GTK does not start one.
       DBUS_SESSION_BUS_ADDRESS: "disabled:",
       NO_AT_BRIDGE: "1",
+      GSETTINGS_BACKEND: "memory",
     };
     const world = new World(dir, { ...env, ...own }, url, model);
     world.write("README.md", "# Shop\n");

@@ -6,7 +6,7 @@ import { usePreference } from "@/api/preferences";
 import { useAction } from "@/api/queries";
 import { readyEngineQuery, useEngine } from "@/api/threads";
 import { Badge } from "@/ui/Badge";
-import { Button, IconButton } from "@/ui/Button";
+import { IconButton } from "@/ui/Button";
 import { Textarea } from "@/ui/Field";
 import { matches } from "@/ui/keys";
 import { toastError } from "@/ui/toasts";
@@ -109,7 +109,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: dropping is one of three ways to attach; the button is another
     <div
-      className="box relative mx-3.5 mb-2 shrink-0 has-[textarea:focus]:border-accent"
+      className="@container box relative mx-3.5 mb-2 shrink-0 has-[textarea:focus]:border-accent"
       onDrop={(event) => attaching.run([...event.dataTransfer.files])}
     >
       {suggestions.list}
@@ -163,7 +163,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
           target.value = "";
         }}
       />
-      <div className="flex items-center gap-0.5 p-1.5">
+      <div className="flex items-center gap-0.5 p-1.5 @max-sm:[&_.lucide-chevron-down]:hidden">
         <Settings thread={thread} change={async (patch) => api.UpdateThread(await threadId(), patch)} />
         <span className="flex-1" />
         <IconButton
@@ -221,14 +221,14 @@ function Settings({
 function Stop({ threadId }: { threadId: string }) {
   const stop = useAction(() => api.Stop(threadId));
   return (
-    <Button
+    <IconButton
+      variant="secondary"
       icon={Square}
+      label="Stop"
       className="[&_.lucide-square]:size-2.5 [&_.lucide-square]:fill-current"
       busy={stop.busy}
       onClick={() => stop.run()}
-    >
-      Stop
-    </Button>
+    />
   );
 }
 

@@ -1,5 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { type MouseEvent, useState } from "react";
 import { api, type conductor, type turn } from "@/api";
+import { attemptsQuery } from "@/api/delivery";
 import { useAction } from "@/api/queries";
 import { Patch } from "@/diff/Patch";
 import { Button } from "@/ui/Button";
@@ -100,7 +102,12 @@ function Request({
   permission: turn.Permission;
   reply: Reply;
 }) {
-  const scope = useTranscript((state) => (state.thread?.ticketKey ? "ticket" : "thread"));
+  const ticketKey = useTranscript((state) => state.thread?.ticketKey ?? "");
+  const attempts = useQuery({ ...attemptsQuery(ticketKey), enabled: !!ticketKey }).data;
+  const dir = attempts?.find(({ threadId }) => threadId === pending.threadId)?.dir;
+  // A path outside the working folder is shown whole.
+  const shorten = (path: string) =>
+    dir && path.startsWith(dir) && /[\\/]/.test(path.charAt(dir.length)) ? path.slice(dir.length + 1) : path;
   const [reason, setReason] = useState<string>();
   const { command, url, paths, diff, detail, action } = permission;
   const allow = (verdict: string, label: string) =>
@@ -120,11 +127,11 @@ function Request({
       {(command || url) && <Code wrap code={command || url || ""} className="bg-window!" />}
       {paths?.map((path) => (
         <p key={path} className="wrap-anywhere font-mono text-muted text-xs">
-          {path}
+          {shorten(path)}
         </p>
       ))}
       {(diff || detail) && (
-        <div className="flex max-h-[40vh] flex-col gap-2 overflow-y-auto *:shrink-0">
+        <div className="flex max-h-[30vh] flex-col gap-2 overflow-y-auto *:shrink-0">
           {diff && <Patch text={diff} />}
           {detail && (action === "plan" ? <Markdown text={detail} /> : <Code wrap code={detail} />)}
         </div>
@@ -135,8 +142,8 @@ function Request({
           <Button disabled={reply.busy} onClick={() => setReason("")}>
             Deny
           </Button>
-          {pending.rules && <span className="basis-full" />}
-          {allow("ticket", `For this ${scope}`)}
+          {pending.rules && <span className="-my-0.75 basis-full" />}
+          {allow("ticket", ticketKey ? "For this ticket" : "For this thread")}
           {allow("always", "Always in this project")}
         </div>
       ) : (
@@ -163,7 +170,7 @@ function Request({
       )}
       {pending.rules && reason === undefined && (
         <p className="wrap-anywhere text-muted text-sm">
-          Those two also allow, from now on:{" "}
+          The last two allow{" "}
           <span className="font-mono text-xs">{pending.rules.map((rule) => rule.pattern).join(", ")}</span>
         </p>
       )}

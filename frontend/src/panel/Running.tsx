@@ -12,8 +12,8 @@ export function Running() {
   const waiting = threads.filter(needsPerson).length;
   const running = threads.filter((thread) => thread.running && !needsPerson(thread)).length;
   const parts = [
-    running && `${running} running`,
     waiting && `${waiting} ${waiting === 1 ? "needs" : "need"} you`,
+    running && `${running} running`,
   ].filter(Boolean);
   return (
     <Menu

@@ -103,11 +103,11 @@ type OptionsProps = {
 export function OptionsPicker({ engine, variant, ...rest }: OptionsProps) {
   const known = useEngine(engine);
   if (!engine || !known?.info.options.some((option) => option.perThread)) return null;
-  const title = Object.values(rest.options).join(" · ") || known.options.model || "Default model";
+  const title = Object.values(rest.options).join(" · ") || known.options.model || "Model";
   return (
     <Menu
       trigger={
-        <MenuButton variant={variant} aria-label={`Model: ${title}`}>
+        <MenuButton variant={variant} aria-label={`Model: ${title === "Model" ? "default" : title}`}>
           {title}
         </MenuButton>
       }

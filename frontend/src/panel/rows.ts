@@ -12,10 +12,15 @@ export type Row = {
 // Commands keep a row of their own: they are what a reader checks.
 const foldable = ({ block }: turn.Message) => (block.trace?.action === "command" ? undefined : block.trace);
 
+// The question or the card is in the transcript already.
+const speaksForItself = ({ block: { trace } }: turn.Message) =>
+  trace?.ok && trace.action === "app" && (trace.name === "ask_person" || trace.name === "show_card");
+
 export function rowsOf(messages: turn.Message[]): Row[] {
   const rows: Row[] = [];
   const lastOfRun = new Map<string, Row>();
   for (const message of messages) {
+    if (speaksForItself(message)) continue;
     const trace = foldable(message);
     let row = rows.at(-1);
     if (trace && row?.traces.length && row.first.runId === message.runId) {
