@@ -8,10 +8,10 @@ export default defineConfig({
   workers: 1,
   reporter: "list",
   timeout: 120_000,
-  expect: { timeout: Number(process.env.W ?? 20_000) },
+  expect: { timeout: 20_000 },
   use: {
     viewport: { width: 1440, height: 860 },
-    actionTimeout: Number(process.env.W ?? 20_000),
+    actionTimeout: 20_000,
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: process.env.BROWSER_PATH ?? onPath("chromium", "chromium-browser", "google-chrome"),

@@ -33,6 +33,10 @@ func typedPath(typed string) (string, error) {
 	if !filepath.IsAbs(path) {
 		return "", fault.New(fault.Invalid, "%q is not a whole path. Type it from the top, or from ~/", typed)
 	}
+	// GTK's dialog completes a repository's path with this when it is the only folder there.
+	if filepath.Base(path) == ".git" {
+		path = filepath.Dir(filepath.Clean(path))
+	}
 	return path, nil
 }
 

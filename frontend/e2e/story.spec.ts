@@ -26,8 +26,14 @@ test("from a folder to merged code, in the native window, and all still there af
   await native.launch();
 
   await test.step("pick a repository", async () => {
-    await native.click("Choose a folder");
-    await display.chooseInDialog("Choose a folder", world.repo);
+    await expect(async () => {
+      await native.click("Choose a folder");
+      await display.chooseInDialog("Choose a folder", world.repo);
+      await expect
+        .poll(() => native.text())
+        .toMatch(/Choose who does the work|is not a git repository|There is no folder/);
+      expect(await native.text()).toContain("Choose who does the work");
+    }).toPass({ timeout: 60_000 });
     await native.sees("Ready");
     await native.sees("echo set-up ran here");
     await native.click("Go to the board");

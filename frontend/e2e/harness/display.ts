@@ -42,17 +42,15 @@ export class Display {
     return this.xdotool("search", "--sync", "--onlyvisible", "--name", `^${title}$`).split("\n")[0] ?? "";
   }
 
-  /** Answers GTK's file dialog. It reports nothing about when it is ready for keys, so this tries until it closes. */
+  /** Answers GTK's file dialog, which drops keys until it has settled and gives no sign of when that is. */
   async chooseInDialog(title: string, path: string) {
     const dialog = this.windowNamed(title);
-    await expect(async () => {
-      this.xdotool("windowactivate", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "type", path);
-      this.xdotool("key", "Return");
-      await expect(() => expect(() => this.xdotool("getwindowname", dialog)).toThrow()).toPass({
-        intervals: [50],
-        timeout: 3000,
-      });
-    }).toPass({ timeout: 30_000 });
+    this.xdotool("windowactivate", "--sync", dialog, "sleep", "0.7", "type", path);
+    await expect(() =>
+      expect(() =>
+        this.xdotool("getwindowname", dialog, "sleep", "0.7", "key", "Delete", "sleep", "0.3", "key", "Return"),
+      ).toThrow(),
+    ).toPass({ intervals: [200], timeout: 30_000 });
   }
 
   async stop() {
