@@ -13,6 +13,7 @@ import (
 
 	"downbeat/backend/agents"
 	"downbeat/backend/backlog"
+	"downbeat/backend/backlog/exchange"
 	"downbeat/backend/clock"
 	"downbeat/backend/conductor"
 	"downbeat/backend/delivery"
@@ -62,6 +63,7 @@ type App struct {
 	ModelHooks []turn.ModelHook
 	Conductor  *conductor.Conductor
 	Delivery   *delivery.Delivery
+	Exchange   *exchange.Exchange
 }
 
 // Home is the data folder.
@@ -102,6 +104,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 			return append(slices.Clip(a.Env), "PATH="+a.Engines.LoginPath(ctx))
 		}
 	}
+	a.Exchange = &exchange.Exchange{Store: db, Backlog: a.Backlog, Supervisor: a.Supervisor, Env: commandEnv}
 	a.Delivery = delivery.New(delivery.Deps{
 		Store: db, Backlog: a.Backlog, Conductor: a.Conductor, Git: repositories, Supervisor: a.Supervisor,
 		CommandEnv: commandEnv, AgentConfig: engines.RepositoryConfig(),

@@ -45,7 +45,7 @@ func Run(args []string, openWindow func() error) int {
 	root.PersistentFlags().StringVar(&s.prefix, "project", "", "the project's `PREFIX` (default: the project that holds the current folder)")
 	_ = root.RegisterFlagCompletionFunc("project", s.completeProjects)
 	root.AddCommand(
-		s.initCommand(), s.trustCommand(), s.startCommand(), s.diffCommand(), s.mergeCommand(),
+		s.initCommand(), s.trustCommand(), s.startCommand(), s.diffCommand(), s.mergeCommand(), s.importCommand(), s.exportCommand(),
 		s.ticketCommand(), s.toolCommand(), s.undoCommand(), s.runsCommand(),
 		s.askCommand(), s.answerCommand(), s.stopCommand(), s.threadCommand(), s.grantsCommand(),
 		s.enginesCommand(), s.modelCommand(), s.mcpCommand(), s.serveCommand(), s.versionCommand(),

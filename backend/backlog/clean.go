@@ -80,6 +80,9 @@ func cleanCriteria(criteria []Criterion) (clean []Criterion, err error) {
 
 // oneOf accepts a value as people type it: "In progress", "in-progress", "TODO".
 func oneOf[T ~string](what string, value T, allowed []T) (T, error) {
+	if slices.Contains(allowed, value) {
+		return value, nil
+	}
 	squeeze := strings.NewReplacer(" ", "", "-", "", "_", "")
 	typed := squeeze.Replace(string(value))
 	for _, candidate := range allowed {

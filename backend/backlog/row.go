@@ -157,11 +157,15 @@ func (r *row) index(db *gorm.DB, titleToo bool) error {
 			return err
 		}
 	}
+	return fulltext.Put(db, "ticket_texts", id, r.searchText())
+}
+
+func (r *row) searchText() string {
 	parts := append([]string{r.Title, r.Body}, r.Labels...)
 	for _, criterion := range r.Criteria {
 		parts = append(parts, criterion.Text)
 	}
-	return fulltext.Put(db, "ticket_texts", id, strings.Join(parts, "\n"))
+	return strings.Join(parts, "\n")
 }
 
 // ticketEntity is how the ledger reverts a ticket's changes.

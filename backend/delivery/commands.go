@@ -114,7 +114,11 @@ func (d *Delivery) SaveCommands(ctx context.Context, boardID int64, commands Com
 		if err != nil {
 			return err
 		}
-		if err := textfile.Write(filepath.Join(board.Repo, configPath), text); err != nil {
+		path := filepath.Join(board.Repo, configPath)
+		if err := textfile.Inside(board.Repo, path); err != nil {
+			return err
+		}
+		if err := textfile.Write(path, text); err != nil {
 			return err
 		}
 		local = nil

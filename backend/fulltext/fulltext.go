@@ -4,6 +4,7 @@
 package fulltext
 
 import (
+	"encoding/json"
 	"strings"
 	"unicode"
 
@@ -83,6 +84,19 @@ func Match(search string, prefixes bool) string {
 // Put sets the text of one row of an FTS5 table.
 func Put(db *gorm.DB, table string, rowid int64, text string) error {
 	return db.Exec("INSERT OR REPLACE INTO "+table+" (rowid, words) VALUES (?, ?)", rowid, Indexed(text)).Error
+}
+
+// PutMany adds rows in one statement, since FTS5 writes a new segment for each.
+func PutMany(db *gorm.DB, table string, texts map[int64]string) error {
+	indexed := make(map[int64]string, len(texts))
+	for rowid, text := range texts {
+		indexed[rowid] = Indexed(text)
+	}
+	rows, err := json.Marshal(indexed)
+	if err != nil {
+		return err
+	}
+	return db.Exec("INSERT INTO "+table+" (rowid, words) SELECT CAST(key AS INTEGER), value FROM json_each(?)", string(rows)).Error
 }
 
 // Delete removes one row of an FTS5 table.

@@ -147,6 +147,27 @@ func (w *Writer) insert(c Change) error {
 		actor.RunID, w.Now, c.Entity, c.EntityID, c.Field, c.Old, c.New, c.Ref, c.Root, c.Depth).Error
 }
 
+// RecordMany notes changes to one kind of entity in bulk, in order. Their Old and New are JSON already.
+func (w *Writer) RecordMany(changes []Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	if err := w.insert(changes[0]); err != nil {
+		return err
+	}
+	rows := make([][5]any, len(changes)-1)
+	for i, c := range changes[1:] {
+		rows[i] = [5]any{c.EntityID, c.Field, c.Old, c.New, c.Ref}
+	}
+	list, err := json.Marshal(rows)
+	if err != nil {
+		return err
+	}
+	return w.Exec(`INSERT INTO changes (run_id, at, entity, entity_id, field, old, new, ref, depth)
+		SELECT ?, ?, ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, 0 FROM json_each(?)`,
+		w.Actor.RunID, w.Now, changes[0].Entity, string(list)).Error
+}
+
 // Forget erases the history of an entity that is being deleted for good.
 func (w *Writer) Forget(entity string, id int64) error {
 	return w.Exec("DELETE FROM changes WHERE entity = ? AND entity_id = ?", entity, id).Error

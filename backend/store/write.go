@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -46,6 +47,16 @@ func (s *Store) Write(ctx context.Context, fn func(tx *Tx) error) error {
 		s.feed.wakeUp()
 	}
 	return err
+}
+
+// InsertMany inserts rows in statements of a size that costs least: binding slows as a statement's values grow.
+func InsertMany[T any](db *gorm.DB, rows []T) error {
+	for batch := range slices.Chunk(rows, 25) {
+		if err := db.Create(&batch).Error; err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Store) openWriter() (err error) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -64,9 +65,20 @@ func UnixLines(text string) string {
 
 // Write replaces a file in one step, making its folder if needed, so that no reader or crash sees half of it.
 func Write(path string, content []byte) error {
+	return Stream(path, func(out io.Writer) error {
+		_, err := out.Write(content)
+		return err
+	})
+}
+
+// Stream is Write for content that is made as it is written.
+func Stream(path string, write func(io.Writer) error) error {
 	// A file that is a link into someone's dotfiles stays one.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
+	}
+	if stat, err := os.Stat(path); err == nil && !stat.Mode().IsRegular() {
+		return fault.New(fault.Invalid, "%s is not an ordinary file", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -80,11 +92,28 @@ func Write(path string, content []byte) error {
 	if stat, err := os.Stat(path); err == nil {
 		mode = stat.Mode().Perm()
 	}
-	_, err = draft.Write(content)
-	if err := cmp.Or(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
+	if err := cmp.Or(write(draft), draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+// Inside refuses a path that a link leads out of root. A repository's links must not reach the person's other files.
+func Inside(root, path string) error {
+	root, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return err
+	}
+	for part := path; ; part = filepath.Dir(part) {
+		target, err := filepath.EvalSymlinks(part)
+		if errors.Is(err, fs.ErrNotExist) && part != filepath.Dir(part) {
+			continue
+		}
+		if relative, _ := filepath.Rel(root, target); err == nil && !filepath.IsLocal(relative) {
+			return fault.New(fault.Refused, "%s is a link that leads out of %s. Put a copy there instead", path, root)
+		}
+		return err
+	}
 }
 
 // YAML decodes text that begins on the given line of a file, and names the file's line when it cannot.
