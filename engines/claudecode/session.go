@@ -245,9 +245,10 @@ func (s *session) system(f *frame, t *agent.Turn) {
 			s.planning = false
 			t.ModeChanged(turn.ModeAsk)
 		}
-		if f.Status == "compacting" {
+		switch f.Status {
+		case "compacting":
 			t.Activity("Summarising the conversation")
-		} else if f.Status == "requesting" {
+		case "requesting":
 			t.Activity("Thinking")
 		}
 	}

@@ -49,10 +49,10 @@ func fileNames(goos string, names []string) (files []string) {
 func (f *Finder) existing(patterns []string) (paths []string) {
 	for _, pattern := range patterns {
 		root, rest, _ := strings.Cut(pattern, "/")
-		switch {
-		case root == "":
+		switch root {
+		case "":
 			root = "/"
-		case root == "~":
+		case "~":
 			root = f.Home()
 		default:
 			root = f.getenv(root[1:])

@@ -92,7 +92,7 @@ func anthropicReply(blocks []*anthropicBlock) (message turn.ModelMessage) {
 func anthropicParams(request turn.ModelRequest) anthropic.MessageNewParams {
 	// One mark caches the tools and instructions across threads; the one on the request moves with the conversation.
 	cached := anthropic.NewCacheControlEphemeralParam()
-	params := anthropic.MessageNewParams{Model: anthropic.Model(request.Profile.Model), MaxTokens: maxOutputTokens, CacheControl: cached}
+	params := anthropic.MessageNewParams{Model: request.Profile.Model, MaxTokens: maxOutputTokens, CacheControl: cached}
 	if request.System != "" {
 		params.System = []anthropic.TextBlockParam{{Text: request.System, CacheControl: cached}}
 	}

@@ -31,7 +31,7 @@ func All() []turn.Provider {
 	return []turn.Provider{
 		{ID: Anthropic, Title: "Anthropic", BaseURL: "https://api.anthropic.com"},
 		{ID: OpenAI, Title: "OpenAI", BaseURL: "https://api.openai.com/v1"},
-		{ID: Compatible, Title: "OpenAI-compatible (Ollama, LM Studio, OpenRouter, DeepSeek)"},
+		{ID: Compatible, Title: "OpenAI-compatible"},
 	}
 }
 

@@ -16,7 +16,7 @@ export const cardThreadsQuery = (projectId: number) =>
   );
 
 /** "engine" is raised by whatever learns that an engine was installed or signed in. */
-const setUp = ["setting", "engine"];
+const setUp = ["setting", "engine", "profiles"];
 
 export const enginesQuery = () => live(["engines"], setUp, api.Engines);
 

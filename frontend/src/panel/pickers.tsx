@@ -3,7 +3,7 @@ import { Settings2 } from "lucide-react";
 import { api, type turn } from "@/api";
 import { live } from "@/api/queries";
 import { availabilityQuery, enginesQuery, useEngine } from "@/api/threads";
-import { needs } from "@/settings/needs";
+import { needs } from "@/agents/needs";
 import { openSettings } from "@/shell/navigation";
 import { askText, confirm } from "@/ui/dialogs";
 import { Menu, MenuButton, MenuItem, MenuLabel, MenuSeparator, Select } from "@/ui/Menu";

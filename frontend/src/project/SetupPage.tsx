@@ -1,4 +1,4 @@
-import { AgentList } from "@/settings/AgentList";
+import { AgentList } from "@/agents/AgentList";
 import { go } from "@/shell/navigation";
 import { Button } from "@/ui/Button";
 import { Commands } from "./Commands";

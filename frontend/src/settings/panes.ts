@@ -1,4 +1,4 @@
-import { Bot, FolderCog, type LucideIcon, Palette, ShieldCheck } from "lucide-react";
+import { Bot, FolderCog, type LucideIcon, Palette, ShieldCheck, Sparkles } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 export type Pane = {
@@ -26,7 +26,8 @@ export const panes: [Pane, ...Pane[]] = [
     group: "This project",
     Content: lazy(() => import("./GrantsPane")),
   },
-  { id: "agents", title: "Agents", icon: Bot, group: "Downbeat", Content: lazy(() => import("./AgentsPane")) },
+  { id: "agents", title: "Agents", icon: Bot, group: "Downbeat", Content: lazy(() => import("@/agents/AgentsPane")) },
+  { id: "models", title: "Models", icon: Sparkles, group: "Downbeat", Content: lazy(() => import("@/models/ModelsPane")) },
   {
     id: "appearance",
     title: "Appearance",

@@ -1,3 +1,4 @@
+import { type SetupAction, startSetup } from "@/agents/setups";
 import { api, type turn } from "@/api";
 import { useAction } from "@/api/queries";
 import { openSettings } from "@/shell/navigation";
@@ -6,12 +7,17 @@ import { useFollowed } from "../thread";
 
 type Action = (button: turn.Button, threadId: string) => unknown;
 
-const showEngine: Action = ({ engine }) => openSettings("agents", engine);
+const setUp =
+  (action: SetupAction): Action =>
+  ({ engine = "" }) => {
+    openSettings("agents", engine);
+    return startSetup(engine, action);
+  };
 
 /** A button whose action is not here is not drawn. */
 const actions: Partial<Record<turn.Button["action"], Action>> = {
-  install: showEngine,
-  "sign-in": showEngine,
+  install: setUp("install"),
+  "sign-in": setUp("sign-in"),
   settings: ({ pane, engine }) => openSettings(pane || "agents", engine),
   "retry-with": ({ engine }, threadId) => api.RetryWith(threadId, engine ?? ""),
   say: ({ message }, threadId) => api.Send({ threadId, text: message ?? "" }),

@@ -8,3 +8,11 @@ export const needs: Record<string, { label: string; tone: Tone }> = {
   model: { label: "No model yet", tone: "neutral" },
   service: { label: "Unreachable", tone: "bad" },
 };
+
+/** Where a program came from. */
+export const sources: Record<string, string> = {
+  chosen: "the path you chose",
+  path: "found on PATH",
+  "login-shell": "found through your login shell",
+  "known-place": "found in a usual place",
+};
