@@ -56,7 +56,11 @@ function Detection({ cli, configDir }: { cli: turn.CLI; configDir?: string }) {
       ))}
       {cli.attempts.map(({ path, ok, outcome }) => (
         <p key={path} className="flex gap-1.5">
-          {ok ? <Check aria-label="Works" className="mt-0.5 text-good" /> : <X aria-label="Fails" className="mt-0.5 text-bad" />}
+          {ok ? (
+            <Check aria-label="Works" className="mt-0.5 text-good" />
+          ) : (
+            <X aria-label="Fails" className="mt-0.5 text-bad" />
+          )}
           <span className="min-w-0">
             <code>{path}</code> <span className="text-muted">{outcome}</span>
           </span>

@@ -107,14 +107,16 @@ function NextStep({ info, need }: { info: turn.Info; need: string }) {
       </span>
     );
   }
+  const label = action === "sign-in" ? "Sign in" : need === "repair" ? "Reinstall" : "Install";
   return (
     <Button
       variant={action === "sign-in" ? "primary" : "secondary"}
+      aria-label={action === "sign-in" ? `Sign in to ${info.title}` : `${label} ${info.title}`}
       title={command.shown}
       busy={start.busy}
       onClick={() => start.run(action)}
     >
-      {action === "sign-in" ? "Sign in" : need === "repair" ? "Install again" : "Install"}
+      {label}
     </Button>
   );
 }

@@ -20,7 +20,10 @@ export default function AgentsPane({ engine }: { engine?: string }) {
       </Section>
       <Section title="Usage limits">
         <Rows>
-          <Row title="When a limit lifts" detail="A thread that hits a usage limit waits for it, also through a restart.">
+          <Row
+            title="When a limit lifts"
+            detail="A thread that hits a usage limit waits for it, also through a restart."
+          >
             <Select
               label="When a limit lifts"
               value={waits ? "wait" : "continue"}

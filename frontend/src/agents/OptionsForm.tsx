@@ -41,7 +41,10 @@ export function OptionsForm({ engine, children }: { engine: conductor.EngineInfo
                       Browse
                     </Button>
                   ) : (
-                    <Menu align="end" trigger={<Button aria-label={`Choices for ${option.title}`} icon={ChevronDown} />}>
+                    <Menu
+                      align="end"
+                      trigger={<Button aria-label={`Choices for ${option.title}`} icon={ChevronDown} />}
+                    >
                       <MenuItem onSelect={() => set("")}>Default</MenuItem>
                       <Choices engine={id} option={option} onPick={set} />
                     </Menu>

@@ -22,7 +22,7 @@ export default function Terminal({ id, command }: { id: string; command: string 
     // xterm measures its cells once, so the font has to be there first.
     document.fonts
       .load(`12px ${fontFamily}`)
-      .then(() => leaving.signal.aborted || show(id, command, element, fontFamily, leaving.signal))
+      .then(() => (leaving.signal.aborted ? undefined : show(id, command, element, fontFamily, leaving.signal)))
       .catch(unlessClosed);
     return () => leaving.abort();
   }, [id, command]);

@@ -60,7 +60,10 @@ function ModelForm({ profile, providers, close }: Props & { providers: turn.Prov
               onChange={(provider) => provider !== draft.provider && setDraft({ ...draft, provider, baseUrl: "" })}
             />
           </div>
-          <Field label="Address" help={!ownAddress && "Ollama, LM Studio, OpenRouter, DeepSeek or any server like them."}>
+          <Field
+            label="Address"
+            help={!ownAddress && "Ollama, LM Studio, OpenRouter, DeepSeek or any server like them."}
+          >
             <Input placeholder={ownAddress || "http://localhost:11434/v1"} {...bind("baseUrl")} />
           </Field>
           <div className="grid grid-cols-2 gap-3">

@@ -92,7 +92,10 @@ function Roles({ models }: { models: turn.Profile[] }) {
           {engine && <TryButton engine={engine} />}
           {choose("conversation", "Conversation model")}
         </Row>
-        <Row title="Worker" detail="Names threads. It sees the start of a thread's first message, whichever agent answers.">
+        <Row
+          title="Worker"
+          detail="Names threads. It sees the start of a thread's first message, whichever agent answers."
+        >
           {choose("worker", "Worker model")}
         </Row>
       </Rows>

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Settings2 } from "lucide-react";
+import { needs } from "@/agents/needs";
 import { api, type turn } from "@/api";
 import { live } from "@/api/queries";
 import { availabilityQuery, enginesQuery, useEngine } from "@/api/threads";
-import { needs } from "@/agents/needs";
 import { openSettings } from "@/shell/navigation";
 import { askText, confirm } from "@/ui/dialogs";
 import { Menu, MenuButton, MenuItem, MenuLabel, MenuSeparator, Select } from "@/ui/Menu";

@@ -27,7 +27,13 @@ export const panes: [Pane, ...Pane[]] = [
     Content: lazy(() => import("./GrantsPane")),
   },
   { id: "agents", title: "Agents", icon: Bot, group: "Downbeat", Content: lazy(() => import("@/agents/AgentsPane")) },
-  { id: "models", title: "Models", icon: Sparkles, group: "Downbeat", Content: lazy(() => import("@/models/ModelsPane")) },
+  {
+    id: "models",
+    title: "Models",
+    icon: Sparkles,
+    group: "Downbeat",
+    Content: lazy(() => import("@/models/ModelsPane")),
+  },
   {
     id: "appearance",
     title: "Appearance",

@@ -345,6 +345,13 @@ export namespace conductor {
 	    limit?: number;
 	    offset?: number;
 	}
+	export interface Trial {
+	    ok: boolean;
+	    durationMs: number;
+	    text: string;
+	    at: string;
+	    options: Record<string,string>;
+	}
 	export interface Window {
 	    threadId: string;
 	    after?: number;
@@ -566,6 +573,19 @@ export namespace ledger {
 
 }
 
+export namespace profiles {
+	
+	export interface Draft {
+	    name: string;
+	    provider: string;
+	    baseUrl: string;
+	    model: string;
+	    key: string;
+	    keyEnv: string;
+	}
+
+}
+
 export namespace store {
 	
 	export interface Entry {
@@ -576,8 +596,40 @@ export namespace store {
 
 }
 
+export namespace terminal {
+	
+	export interface Ended {
+	    exitCode: number;
+	    availability: turn.Availability;
+	}
+	export interface Output {
+	    data: string;
+	    next: number;
+	    ended?: Ended;
+	}
+	export interface Request {
+	    engine: string;
+	    action: 'install'|'sign-in';
+	    choice: number;
+	    columns: number;
+	    rows: number;
+	}
+	export interface Started {
+	    id: string;
+	    command: string;
+	    hint: string;
+	}
+
+}
+
 export namespace turn {
 	
+	export interface AgentCommand {
+	    id: string;
+	    title: string;
+	    program: string;
+	    args: string[];
+	}
 	export interface Attempt {
 	    path: string;
 	    source: string;
@@ -714,6 +766,7 @@ export namespace turn {
 	    takes: string[];
 	    makes: string[];
 	    answersFor: string[];
+	    suggested: boolean;
 	    docsUrl: string;
 	}
 	
@@ -740,8 +793,31 @@ export namespace turn {
 	    choices: Choice[];
 	    freeText: boolean;
 	}
+	export interface Profile {
+	    name: string;
+	    provider: string;
+	    baseUrl: string;
+	    model: string;
+	    keyEnv: string;
+	    storedKey: boolean;
+	    conversation: boolean;
+	    worker: boolean;
+	}
+	export interface Provider {
+	    id: string;
+	    title: string;
+	    baseUrl: string;
+	}
 	
 	
+	export interface SetupCommand {
+	    shown: string;
+	}
+	export interface SetupSteps {
+	    install: SetupCommand[];
+	    signIn?: SetupCommand;
+	    signInHint?: string;
+	}
 	export interface Tokens {
 	    input: number;
 	    cacheRead: number;

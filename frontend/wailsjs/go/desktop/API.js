@@ -6,8 +6,16 @@ export function ActiveThreads() {
   return window['go']['desktop']['API']['ActiveThreads']();
 }
 
+export function AddAgent(arg1, arg2) {
+  return window['go']['desktop']['API']['AddAgent'](arg1, arg2);
+}
+
 export function AddComment(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['AddComment'](arg1, arg2, arg3);
+}
+
+export function AddedAgents() {
+  return window['go']['desktop']['API']['AddedAgents']();
 }
 
 export function Answer(arg1) {
@@ -16,6 +24,10 @@ export function Answer(arg1) {
 
 export function AnswerQuit(arg1) {
   return window['go']['desktop']['API']['AnswerQuit'](arg1);
+}
+
+export function AssignModel(arg1, arg2) {
+  return window['go']['desktop']['API']['AssignModel'](arg1, arg2);
 }
 
 export function Attach(arg1, arg2) {
@@ -40,6 +52,10 @@ export function CheckEngine(arg1, arg2) {
 
 export function ChooseFolder() {
   return window['go']['desktop']['API']['ChooseFolder']();
+}
+
+export function ChooseProgram() {
+  return window['go']['desktop']['API']['ChooseProgram']();
 }
 
 export function Comments(arg1, arg2) {
@@ -102,6 +118,10 @@ export function Labels(arg1) {
   return window['go']['desktop']['API']['Labels'](arg1);
 }
 
+export function LastTrial(arg1) {
+  return window['go']['desktop']['API']['LastTrial'](arg1);
+}
+
 export function LedgerRun(arg1) {
   return window['go']['desktop']['API']['LedgerRun'](arg1);
 }
@@ -114,12 +134,20 @@ export function Merge(arg1) {
   return window['go']['desktop']['API']['Merge'](arg1);
 }
 
+export function Models() {
+  return window['go']['desktop']['API']['Models']();
+}
+
 export function OpenFolder(arg1) {
   return window['go']['desktop']['API']['OpenFolder'](arg1);
 }
 
 export function OpenLink(arg1) {
   return window['go']['desktop']['API']['OpenLink'](arg1);
+}
+
+export function ParksWait() {
+  return window['go']['desktop']['API']['ParksWait']();
 }
 
 export function Picks(arg1, arg2) {
@@ -134,8 +162,16 @@ export function Projects() {
   return window['go']['desktop']['API']['Projects']();
 }
 
+export function Providers() {
+  return window['go']['desktop']['API']['Providers']();
+}
+
 export function PurgeTicket(arg1, arg2) {
   return window['go']['desktop']['API']['PurgeTicket'](arg1, arg2);
+}
+
+export function ReadTerminal(arg1, arg2) {
+  return window['go']['desktop']['API']['ReadTerminal'](arg1, arg2);
 }
 
 export function ReadyEngine(arg1) {
@@ -154,6 +190,10 @@ export function Remember(arg1) {
   return window['go']['desktop']['API']['Remember'](arg1);
 }
 
+export function RemoveAgent(arg1) {
+  return window['go']['desktop']['API']['RemoveAgent'](arg1);
+}
+
 export function RemoveBoard(arg1, arg2) {
   return window['go']['desktop']['API']['RemoveBoard'](arg1, arg2);
 }
@@ -162,12 +202,20 @@ export function RemoveComment(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['RemoveComment'](arg1, arg2, arg3);
 }
 
+export function RemoveModel(arg1) {
+  return window['go']['desktop']['API']['RemoveModel'](arg1);
+}
+
 export function RenameBoard(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['RenameBoard'](arg1, arg2, arg3);
 }
 
 export function RenameProject(arg1, arg2) {
   return window['go']['desktop']['API']['RenameProject'](arg1, arg2);
+}
+
+export function ResizeTerminal(arg1, arg2, arg3) {
+  return window['go']['desktop']['API']['ResizeTerminal'](arg1, arg2, arg3);
 }
 
 export function Resolve(arg1) {
@@ -190,6 +238,10 @@ export function SaveCommands(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['SaveCommands'](arg1, arg2, arg3);
 }
 
+export function SaveModel(arg1, arg2) {
+  return window['go']['desktop']['API']['SaveModel'](arg1, arg2);
+}
+
 export function SaveView(arg1) {
   return window['go']['desktop']['API']['SaveView'](arg1);
 }
@@ -202,8 +254,20 @@ export function Send(arg1) {
   return window['go']['desktop']['API']['Send'](arg1);
 }
 
+export function SetEngineOptions(arg1, arg2) {
+  return window['go']['desktop']['API']['SetEngineOptions'](arg1, arg2);
+}
+
+export function SetParksWait(arg1) {
+  return window['go']['desktop']['API']['SetParksWait'](arg1);
+}
+
 export function Setup(arg1) {
   return window['go']['desktop']['API']['Setup'](arg1);
+}
+
+export function SetupSteps(arg1) {
+  return window['go']['desktop']['API']['SetupSteps'](arg1);
 }
 
 export function Snapshot(arg1) {
@@ -214,8 +278,16 @@ export function Start(arg1) {
   return window['go']['desktop']['API']['Start'](arg1);
 }
 
+export function StartTerminal(arg1) {
+  return window['go']['desktop']['API']['StartTerminal'](arg1);
+}
+
 export function Stop(arg1) {
   return window['go']['desktop']['API']['Stop'](arg1);
+}
+
+export function StopTerminal(arg1) {
+  return window['go']['desktop']['API']['StopTerminal'](arg1);
 }
 
 export function Suggest(arg1, arg2, arg3) {
@@ -250,6 +322,10 @@ export function Trust(arg1, arg2) {
   return window['go']['desktop']['API']['Trust'](arg1, arg2);
 }
 
+export function TryEngine(arg1) {
+  return window['go']['desktop']['API']['TryEngine'](arg1);
+}
+
 export function UndoChange(arg1) {
   return window['go']['desktop']['API']['UndoChange'](arg1);
 }
@@ -276,4 +352,8 @@ export function Views(arg1) {
 
 export function Warm(arg1) {
   return window['go']['desktop']['API']['Warm'](arg1);
+}
+
+export function WriteTerminal(arg1, arg2) {
+  return window['go']['desktop']['API']['WriteTerminal'](arg1, arg2);
 }
