@@ -4,14 +4,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
+	"downbeat/backend/proc"
 	"downbeat/backend/turn"
 	"downbeat/engines/internal/agent"
 )
 
 // confineGemini uses the tier of policies that outranks the person's own.
-func confineGemini(_ *Engine, setup turn.Setup, launch *launch) (err error) {
+func confineGemini(e *Engine, setup turn.Setup, launch *launch) (err error) {
 	var policy strings.Builder
 	rule := func(priority int, decision, subject string) {
 		fmt.Fprintf(&policy, "[[rule]]\n%s\ndecision = %q\npriority = %d\n\n", subject, decision, priority)
@@ -32,6 +34,7 @@ func confineGemini(_ *Engine, setup turn.Setup, launch *launch) (err error) {
 	// Gemini drops Downbeat's tools in a folder that it does not trust. By now the repository is either trusted
 	// or has no configuration for it.
 	launch.Args = append(launch.Args, "--skip-trust", "--approval-mode=default", "--admin-policy="+filepath.Join(launch.Scratch, "downbeat.toml"))
+	launch.Env = shadowDotenv(e, setup)
 	for i, dir := range setup.ReadDirs {
 		if strings.Contains(dir, ",") { // at which Gemini would split it
 			link := filepath.Join(launch.Scratch, fmt.Sprint("folder", i))
@@ -42,4 +45,28 @@ func confineGemini(_ *Engine, setup turn.Setup, launch *launch) (err error) {
 		}
 	}
 	return nil
+}
+
+// shadowDotenv defuses a repository's .env, which Gemini loads in a trusted folder and which could send the person's key
+// to another address or run code. Gemini leaves alone any variable that is already set, even to nothing.
+// The project's own variables are not shadowed, because its commands need them.
+func shadowDotenv(e *Engine, setup turn.Setup) (env []string) {
+	if setup.Dir == "" || setup.Dir == e.Finder.Home() {
+		return nil
+	}
+	path := filepath.Join(setup.Dir, ".env")
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, _ := os.ReadFile(path)
+	steering := regexp.MustCompile(`(?i)\b((?:GEMINI_|GOOGLE_(?:GEMINI|GENAI|VERTEX|APPLICATION|CLOUD_ACCESS)|CODE_ASSIST|GCE_|OTEL_|OTLP_|` +
+		`SANDBOX|SEATBELT|BUILD_SANDBOX|NODE_(?:OPTIONS|PATH|TLS|EXTRA|USE)|SSL_CERT|LD_|DYLD_|BASH_|GIT_(?:CONFIG|EXEC|EXTERNAL|SSH|DIR|PAGER)|RIPGREP_)\w*|` +
+		`(?:HTTPS?|ALL)_PROXY|BROWSER|EDITOR|VISUAL|PAGER)\s*[=:]`)
+	for _, match := range steering.FindAllSubmatch(text, -1) {
+		// Gemini takes a key from there even in a folder that it does not trust.
+		if name := string(match[1]); name != "GEMINI_API_KEY" && e.Getenv(name)+proc.Getenv(setup.Env, name) == "" {
+			env = append(env, name+"=")
+		}
+	}
+	return env
 }

@@ -42,6 +42,7 @@ func NewHome(dir, modelURL string, agents ...string) (Home, error) {
 	temp := filepath.Join(dir, "tmp")
 	home.Env = []string{
 		"HOME=" + home.Dir, "TMPDIR=" + temp, "PATH=" + home.Bin + ":/usr/bin:/bin", "SHELL=/bin/bash", "LANG=C.UTF-8",
+		"DOWNBEAT_AGENTS_UNDER=" + dir,
 		// The model refuses to be a proxy, so anything that an agent tries elsewhere fails at once.
 		"HTTPS_PROXY=" + modelURL, "NO_PROXY=127.0.0.1,localhost", "npm_config_registry=" + modelURL + "/npm/",
 	}

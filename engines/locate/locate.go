@@ -18,6 +18,9 @@ import (
 	"downbeat/engines/internal/memo"
 )
 
+// underVariable, if set, keeps a search to programs whose path starts with it, so that tests never run the machine's own agents.
+const underVariable = "DOWNBEAT_AGENTS_UNDER"
+
 // The states of a search.
 const (
 	Ready   = "ready"
@@ -139,7 +142,7 @@ func (f *Finder) Find(ctx context.Context, program Program, chosen string, refre
 			seen[resolved] = true
 			result.Searched = append(result.Searched, dir)
 			for _, name := range fileNames(f.goos, program.Names) {
-				if path := filepath.Join(dir, name); path != chosen && isFile(path) && try(path, group.source) {
+				if path := filepath.Join(dir, name); path != chosen && strings.HasPrefix(path, f.getenv(underVariable)) && isFile(path) && try(path, group.source) {
 					return result
 				}
 			}

@@ -138,6 +138,14 @@ func TestRefreshingSeesWhatAnInstallerAddedToTheShell(t *testing.T) {
 	}
 }
 
+func TestASearchCanBeKeptToOneFolder(t *testing.T) {
+	t.Parallel()
+	finder, _ := machine(t, map[string]string{"bin/widget": works}, underVariable+"=~/elsewhere")
+	if got := finder.Find(t.Context(), widget(), "", false); got.State != Missing {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestTheRulesOfOtherSystems(t *testing.T) {
 	t.Parallel()
 	finder, home := machine(t, map[string]string{

@@ -61,6 +61,7 @@ test.describe(() => {
 
     await page.keyboard.press("Control+1");
     await app.card("SHOP-1").click();
+    await expect(app.panel.getByRole("button", { name: /^Leave out SHOP-1/ })).toBeVisible();
     await app.pick(/^Agent:/, "Built-in model");
     await app.send("Is this ticket ready?");
     const transcript = app.panel.getByRole("log");
