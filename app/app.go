@@ -19,6 +19,7 @@ import (
 	"downbeat/backend/delivery"
 	"downbeat/backend/git"
 	"downbeat/backend/ledger"
+	"downbeat/backend/library"
 	"downbeat/backend/mcp"
 	"downbeat/backend/media"
 	"downbeat/backend/proc"
@@ -63,6 +64,7 @@ type App struct {
 	ModelHooks []turn.ModelHook
 	Conductor  *conductor.Conductor
 	Delivery   *delivery.Delivery
+	Library    *library.Library
 	Exchange   *exchange.Exchange
 }
 
@@ -109,6 +111,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		Store: db, Backlog: a.Backlog, Conductor: a.Conductor, Git: repositories, Supervisor: a.Supervisor,
 		CommandEnv: commandEnv, AgentConfig: engines.RepositoryConfig(),
 	})
+	a.Library = library.New(library.Deps{Store: db, Backlog: a.Backlog, Conductor: a.Conductor, Tools: a.Tools})
 	return a, nil
 }
 
@@ -117,6 +120,7 @@ func (a *App) Close() error {
 	a.Terminals.Close()
 	a.Conductor.Close()
 	a.Delivery.Close()
+	a.Library.Close()
 	a.Supervisor.Close()
 	a.MCP.Close()
 	return a.Store.Close()
