@@ -88,9 +88,14 @@ func TestWhatOnlyClaudeCodeDoes(t *testing.T) {
 		seen := rig.Play(t, suite.Allow, script.Reply{{Read: "README.md"}}, edit).End(turn.StopEnd)
 		suite.Want(t, len(seen.Permissions) == 1 && strings.Contains(seen.Permissions[0].Diff, "-An aardvark lives here.\n+An otter lives here."), "whole lines", seen)
 	})
+	t.Run("times a command out", func(t *testing.T) {
+		traces := rig.Play(t, suite.Allow, native("Bash", map[string]any{"command": "sleep 600", "timeout": 200})).End(turn.StopEnd).Traces()
+		suite.Want(t, traces[0].Outcome == turn.OutcomeTimedOut && traces[0].ExitCode == nil, "that outcome", traces)
+	})
 	t.Run("begins a turn when a background command ends", func(t *testing.T) {
 		background := native("Bash", map[string]any{"command": "until test -f go; do sleep 0.05; done", "run_in_background": true})
-		rig.Play(t, suite.Allow, background).End(turn.StopEnd)
+		started := rig.Play(t, suite.Allow, background).End(turn.StopEnd).Traces()[0]
+		suite.Want(t, started.OK && started.ExitCode == nil, "no exit code while it runs", started)
 		rig.Model.Script(script.On("task-notification", script.Say("It finished.")))
 		rig.Write(t, "go", "")
 		suite.Eventually(t, "a wake-up", func() bool { return len(rig.Woken) == 1 })

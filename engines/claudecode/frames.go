@@ -41,8 +41,10 @@ type frame struct {
 	Message    struct{ Content []block }
 	IsAPIError bool `json:"is_api_error_message"`
 	ToolResult struct {
-		ExitMeaning string
-		Interrupted bool
+		ExitMeaning      string
+		Interrupted      bool
+		BackgroundTaskID string
+		TimedOutAfterMS  int64
 	} `json:"tool_use_result"`
 	ToolResultMeta []struct {
 		NonExecutionKind string `json:"non_execution_kind"`

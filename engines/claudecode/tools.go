@@ -134,6 +134,11 @@ func commandResult(call *agent.Call, f *frame) {
 	case f.ToolResult.Interrupted:
 		call.Outcome = turn.OutcomeInterrupted
 		return
+	case f.ToolResult.TimedOutAfterMS > 0:
+		call.Outcome = turn.OutcomeTimedOut
+		return
+	case f.ToolResult.BackgroundTaskID != "": // it is still running
+		return
 	case call.OK && f.ToolResult.ExitMeaning != "":
 		code = 1
 	case !call.OK:

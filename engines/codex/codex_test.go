@@ -73,3 +73,10 @@ func TestSignedOut(t *testing.T) {
 	got := rig.Engine.Check(t.Context(), nil, false)
 	suite.Want(t, got.Need == turn.NeedSignIn && got.ConfigDir == filepath.Join(rig.Home.Dir, ".codex"), "sign-in, with its folder", got)
 }
+
+func TestAQuestionEndsTheTurnAsAsked(t *testing.T) {
+	t.Parallel()
+	question := map[string]any{"questions": []any{map[string]any{"title": "Which?", "options": []string{"A", "B"}}}}
+	seen := suite.New(t, "codex").Play(t, suite.Deny, script.Reply{{Native: "request_user_input_async", Args: question}}).End(turn.StopAsked)
+	suite.Want(t, len(seen.Questions) == 1 && len(seen.Questions[0].Options) == 2 && seen.Text() == "Done.", "the question, once", seen)
+}
