@@ -15,6 +15,7 @@ import (
 type API struct {
 	memory    *memory
 	quitAsked atomic.Bool
+	importing importing
 
 	// opened closes once the fields below are set.
 	opened  chan struct{}

@@ -37,6 +37,10 @@ func (a *API) serveMedia(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+	writePicture(w, data, mediaType)
+}
+
+func writePicture(w http.ResponseWriter, data []byte, mediaType string) {
 	w.Header().Set("Content-Type", mediaType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	_, _ = w.Write(data)

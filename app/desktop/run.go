@@ -45,6 +45,7 @@ func Run() error {
 	api := &API{memory: recall(filepath.Join(dir, "state.json")), opened: make(chan struct{})}
 	files := http.NewServeMux()
 	files.HandleFunc("GET /media/{id}", api.serveMedia)
+	files.HandleFunc("GET /files/{project}/{path...}", api.serveDocument)
 	last := api.memory.read()
 	startState := options.Normal
 	if last.place().Maximised {

@@ -2,6 +2,8 @@ package desktop
 
 import (
 	"context"
+	"path"
+	"strings"
 
 	"downbeat/backend/turn"
 )
@@ -14,16 +16,39 @@ type Suggestion struct {
 	Focus turn.Focus `json:"focus"`
 }
 
-// Suggest completes what follows an @ in the composer.
+// Suggest completes what follows an @ or a / in the composer.
 func (a *API) Suggest(projectID int64, trigger, text string) ([]Suggestion, error) {
-	return get(a, func(context.Context) (found []Suggestion, _ error) {
-		if trigger != "@" {
-			return nil, nil
+	return get(a, func(ctx context.Context) ([]Suggestion, error) {
+		if trigger == "/" {
+			return a.suggestPlaybooks(ctx, projectID, strings.ToLower(text))
 		}
-		tickets, err := a.SearchTickets(projectID, text)
-		for _, ticket := range tickets[:min(len(tickets), suggestionsShown)] {
-			found = append(found, Suggestion{ticket.Key, turn.Focus{Kind: "ticket", Key: ticket.Key, Title: ticket.Title}})
-		}
-		return found, err
+		return a.suggestTicketsAndFiles(ctx, projectID, text)
 	})
+}
+
+func (a *API) suggestPlaybooks(ctx context.Context, projectID int64, text string) (found []Suggestion, err error) {
+	shelf, err := a.app.Library.Playbooks(ctx, projectID)
+	for _, entry := range shelf.Entries {
+		if p := entry.Playbook; len(found) < suggestionsShown && strings.Contains(strings.ToLower(p.ID+" "+p.Title), text) {
+			found = append(found, Suggestion{"/" + p.ID, turn.Focus{Kind: "playbook", ID: p.ID, Title: p.Title}})
+		}
+	}
+	return found, err
+}
+
+// suggestTicketsAndFiles leaves documents half the list, when that many match.
+func (a *API) suggestTicketsAndFiles(ctx context.Context, projectID int64, text string) (found []Suggestion, err error) {
+	index, err := a.app.Library.Files(ctx, projectID)
+	if err != nil {
+		return nil, err
+	}
+	documents := index.Matching(text)
+	tickets, err := a.SearchTickets(projectID, text)
+	for _, ticket := range tickets[:min(len(tickets), suggestionsShown-min(len(documents), suggestionsShown/2))] {
+		found = append(found, Suggestion{ticket.Key, turn.Focus{Kind: "ticket", Key: ticket.Key, Title: ticket.Title}})
+	}
+	for _, document := range documents[:min(len(documents), suggestionsShown-len(found))] {
+		found = append(found, Suggestion{document.Path, turn.Focus{Kind: "document", ID: document.Path, Title: path.Base(document.Path)}})
+	}
+	return found, err
 }

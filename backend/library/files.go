@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -152,19 +151,17 @@ func (l *Library) ReadDocument(ctx context.Context, projectID int64, name string
 	return file, err
 }
 
-// ServeImage writes a document that is a picture, having told its media type.
-func (l *Library) ServeImage(ctx context.Context, projectID int64, name string, setType func(string), out io.Writer) error {
-	return l.inFiles(ctx, projectID, name, func(root *os.Root, _ backlog.Project) error {
-		if imageType(name) == "" {
+// ReadImage returns a document that is a picture, and its media type.
+func (l *Library) ReadImage(ctx context.Context, projectID int64, name string) (picture []byte, mediaType string, err error) {
+	err = l.inFiles(ctx, projectID, name, func(root *os.Root, _ backlog.Project) error {
+		if mediaType = imageType(name); mediaType == "" {
 			return fault.New(fault.Invalid, "%s is not a picture", name)
 		}
 		content, err := readDocument(root, name, MaxDocument)
-		if err == nil {
-			setType(imageType(name))
-			_, err = io.WriteString(out, content)
-		}
+		picture = []byte(content)
 		return err
 	})
+	return picture, mediaType, err
 }
 
 // WriteDocument makes a document, or replaces the version with this digest. It returns the new digest.

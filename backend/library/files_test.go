@@ -2,7 +2,6 @@ package library_test
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,7 +53,8 @@ func TestDocumentsAreConfinedToTheirFolder(t *testing.T) {
 	if listed := fmt.Sprint(must(r.call("list_documents", nil))); strings.Count(listed, "path:") != 2 || r.own.Read("files/OTHER/secret.md") != "secret" {
 		t.Errorf("listed %s", listed)
 	}
-	r.wantFault(r.Library.ServeImage(t.Context(), r.project.ID, "page.svg", func(string) {}, io.Discard), fault.Invalid, "not a picture")
+	_, _, err := r.Library.ReadImage(t.Context(), r.project.ID, "page.svg")
+	r.wantFault(err, fault.Invalid, "not a picture")
 	r.wantFault(errorOf(r.call("read_document", map[string]any{"path": "nope.md"})), fault.NotFound, "List them")
 }
 

@@ -27,3 +27,5 @@ export function followEvents() {
 }
 
 export const onQuitRequest = (listener: (runs: number) => void) => EventsOn("quit-request", listener);
+
+export const onImportProgress = (listener: (done: number) => void) => EventsOn("import-progress", listener);

@@ -2,7 +2,7 @@ import { Kanban, ListFilter, Sparkles } from "lucide-react";
 import { useCallback, useEffect, useRef, useState } from "react";
 import { focusComposer, useFocus } from "@/panel/state";
 import { CommandItems } from "@/shell/CommandItems";
-import { openTicket } from "@/shell/navigation";
+import { openSettings, openTicket } from "@/shell/navigation";
 import { newTicket } from "@/ticket/create";
 import type { Status } from "@/ticket/vocabulary";
 import { Button } from "@/ui/Button";
@@ -77,6 +77,7 @@ export function Tickets({ scope }: { scope: Scope }) {
             <Button icon={Sparkles} onClick={focusComposer}>
               Plan with an agent
             </Button>
+            <Button onClick={() => openSettings("exchange")}>Import tickets</Button>
           </>
         }
       >

@@ -1,4 +1,14 @@
-import { Bot, FolderCog, type LucideIcon, Palette, ShieldCheck, Sparkles } from "lucide-react";
+import {
+  ArrowDownUp,
+  BookOpen,
+  Bot,
+  FolderCog,
+  type LucideIcon,
+  Palette,
+  ScrollText,
+  ShieldCheck,
+  Sparkles,
+} from "lucide-react";
 import { type ComponentType, lazy } from "react";
 
 export type Pane = {
@@ -18,6 +28,27 @@ export const panes: [Pane, ...Pane[]] = [
     icon: FolderCog,
     group: "This project",
     Content: lazy(() => import("./ProjectPane")),
+  },
+  {
+    id: "rules",
+    title: "Rules",
+    icon: ScrollText,
+    group: "This project",
+    Content: lazy(() => import("@/library/RulesPane")),
+  },
+  {
+    id: "playbooks",
+    title: "Playbooks",
+    icon: BookOpen,
+    group: "This project",
+    Content: lazy(() => import("@/library/PlaybooksPane")),
+  },
+  {
+    id: "exchange",
+    title: "Import and export",
+    icon: ArrowDownUp,
+    group: "This project",
+    Content: lazy(() => import("@/exchange/ExchangePane")),
   },
   {
     id: "grants",

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import {
   ChevronDown,
+  Folder,
   FolderOpen,
   History,
   Kanban,
@@ -56,6 +57,7 @@ export function Sidebar({ project, projects, route, panelOpen }: Props) {
       <NavItem icon={Search} title="Search" onClick={openPalette}>
         <Kbd shortcut="mod+k" />
       </NavItem>
+      <NavItem icon={Folder} title="Files" current={route.page === "files"} onClick={() => go({ page: "files" })} />
       <NavItem
         icon={History}
         title="Activity"

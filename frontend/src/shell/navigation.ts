@@ -5,6 +5,7 @@ import { parsed, recall, remember } from "@/api/preferences";
 export type Route =
   | { page: "board"; boardId?: number; viewId?: number }
   | { page: "ticket"; ticketKey: string; tab?: string }
+  | { page: "files"; path?: string }
   | { page: "trash" }
   | { page: "activity" }
   | { page: "settings"; pane?: string; engine?: string }

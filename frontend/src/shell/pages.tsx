@@ -8,6 +8,7 @@ type Pages = { [Name in Route["page"]]: ComponentType<Extract<Route, { page: Nam
 const pages: Pages = {
   board: BoardPage,
   ticket: lazy(() => import("@/ticket/TicketPage")),
+  files: lazy(() => import("@/files/FilesPage")),
   trash: lazy(() => import("@/board/TrashPage")),
   activity: lazy(() => import("@/board/ActivityPage")),
   settings: lazy(() => import("@/settings/SettingsPage")),

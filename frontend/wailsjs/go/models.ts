@@ -496,9 +496,18 @@ export namespace desktop {
 	    comments: backlog.Comment[];
 	    earlier: number;
 	}
+	export interface Exported {
+	    path: string;
+	    tickets: number;
+	}
 	export interface HistoryPage {
 	    events: backlog.Event[];
 	    earlier: number;
+	}
+	export interface ImportSource {
+	    path?: string;
+	    repository?: string;
+	    dir?: string;
 	}
 	export interface Suggestion {
 	    text: string;
@@ -507,6 +516,45 @@ export namespace desktop {
 	export interface Upload {
 	    name: string;
 	    data: string;
+	}
+
+}
+
+export namespace exchange {
+	
+	export interface Found {
+	    format: string;
+	    path: string;
+	}
+	export interface Note {
+	    text: string;
+	    count: number;
+	    examples: string[];
+	}
+	export interface Sample {
+	    key: string;
+	    title: string;
+	    status: 'backlog'|'todo'|'in_progress'|'in_review'|'done'|'cancelled';
+	    priority: 'none'|'low'|'medium'|'high'|'urgent';
+	    labels: string[];
+	}
+	export interface Summary {
+	    name: string;
+	    format: string;
+	    parts: string[];
+	    part: string;
+	    created: number;
+	    skipped: number;
+	    dependencies: number;
+	    comments: number;
+	    sample: Sample[];
+	    notes: Note[];
+	    runId: string;
+	}
+	export interface Target {
+	    projectId: number;
+	    boardId: number;
+	    part?: string;
 	}
 
 }
@@ -569,6 +617,60 @@ export namespace ledger {
 	    kept: number;
 	    keptKeys: string[];
 	    runId: string;
+	}
+
+}
+
+export namespace library {
+	
+	export interface Document {
+	    path: string;
+	    kind: 'markdown'|'image'|'other';
+	    size: number;
+	    modified: string;
+	}
+	export interface Playbook {
+	    id: string;
+	    title: string;
+	    when: string;
+	    tools: string[];
+	    workTypes: string[];
+	    requires: string[];
+	    optional: string[];
+	    outputs: string[];
+	    body: string;
+	    source: string;
+	    folder: string;
+	}
+	export interface Entry {
+	    playbook: Playbook;
+	    shadowed: Playbook[];
+	    unknown: string[];
+	}
+	export interface Index {
+	    dir: string;
+	    documents: Document[];
+	    cut: boolean;
+	    digest: string;
+	}
+	export interface Origin {
+	    source: string;
+	    folder: string;
+	}
+	
+	export interface Problem {
+	    source: string;
+	    folder: string;
+	    text: string;
+	}
+	export interface Shelf {
+	    entries: Entry[];
+	    problems: Problem[];
+	}
+	export interface Text {
+	    path: string;
+	    text: string;
+	    digest: string;
 	}
 
 }

@@ -6,7 +6,9 @@ import {desktop} from '../models';
 import {delivery} from '../models';
 import {backlog} from '../models';
 import {git} from '../models';
+import {library} from '../models';
 import {grants} from '../models';
+import {exchange} from '../models';
 import {ledger} from '../models';
 import {terminal} from '../models';
 import {profiles} from '../models';
@@ -16,6 +18,8 @@ export function ActiveThreads():Promise<Array<conductor.Thread>>;
 export function AddAgent(arg1:string,arg2:string):Promise<turn.AgentCommand>;
 
 export function AddComment(arg1:number,arg2:string,arg3:string):Promise<void>;
+
+export function AddDocument(arg1:number,arg2:desktop.Upload):Promise<void>;
 
 export function AddedAgents():Promise<Array<turn.AgentCommand>>;
 
@@ -37,6 +41,8 @@ export function CheckEngine(arg1:string,arg2:boolean):Promise<turn.Availability>
 
 export function ChooseFolder():Promise<string>;
 
+export function ChooseImportFile():Promise<string>;
+
 export function ChooseProgram():Promise<string>;
 
 export function Comments(arg1:number,arg2:number):Promise<desktop.CommentPage>;
@@ -57,6 +63,8 @@ export function DiffFiles(arg1:number,arg2:git.Range,arg3:number):Promise<Array<
 
 export function DiffLines(arg1:delivery.LinesRequest):Promise<delivery.Lines>;
 
+export function Documents(arg1:number):Promise<library.Index>;
+
 export function EditCard(arg1:string,arg2:turn.Card):Promise<turn.Card>;
 
 export function EditQueued(arg1:string,arg2:string,arg3:string):Promise<void>;
@@ -65,7 +73,13 @@ export function Engines():Promise<Array<conductor.EngineInfo>>;
 
 export function EpicGraph(arg1:string):Promise<backlog.Graph>;
 
+export function Export(arg1:number,arg2:string):Promise<desktop.Exported>;
+
 export function Grants(arg1:number):Promise<Array<grants.Grant>>;
+
+export function Import(arg1:exchange.Target):Promise<exchange.Summary>;
+
+export function ImportSources(arg1:string):Promise<Array<exchange.Found>>;
 
 export function Labels(arg1:number):Promise<Array<string>>;
 
@@ -79,21 +93,35 @@ export function Merge(arg1:delivery.MergeRequest):Promise<delivery.Merged>;
 
 export function Models():Promise<Array<turn.Profile>>;
 
+export function OpenFilesFolder(arg1:number):Promise<void>;
+
 export function OpenFolder(arg1:delivery.OpenRequest):Promise<delivery.Opened>;
 
 export function OpenLink(arg1:string):Promise<void>;
 
 export function ParksWait():Promise<boolean>;
 
+export function PickPlaybook(arg1:number,arg2:string,arg3:string):Promise<void>;
+
 export function Picks(arg1:string,arg2:Record<string, string>):Promise<Array<turn.Pick>>;
 
+export function PlaybookText(arg1:number,arg2:library.Origin):Promise<library.Text>;
+
+export function Playbooks(arg1:number):Promise<library.Shelf>;
+
 export function Preferences():Promise<Record<string, string>>;
+
+export function PreviewImport(arg1:exchange.Target):Promise<exchange.Summary>;
 
 export function Projects():Promise<Array<backlog.Project>>;
 
 export function Providers():Promise<Array<turn.Provider>>;
 
 export function PurgeTicket(arg1:number,arg2:string):Promise<void>;
+
+export function ReadDocument(arg1:number,arg2:string):Promise<library.Text>;
+
+export function ReadImport(arg1:desktop.ImportSource):Promise<void>;
 
 export function ReadTerminal(arg1:string,arg2:number):Promise<terminal.Output>;
 
@@ -111,6 +139,8 @@ export function RemoveBoard(arg1:number,arg2:number):Promise<void>;
 
 export function RemoveComment(arg1:number,arg2:string,arg3:number):Promise<void>;
 
+export function RemoveDocument(arg1:number,arg2:string):Promise<string>;
+
 export function RemoveModel(arg1:string):Promise<void>;
 
 export function RenameBoard(arg1:number,arg2:number,arg3:string):Promise<void>;
@@ -125,11 +155,19 @@ export function RetryWith(arg1:string,arg2:string):Promise<conductor.Sent>;
 
 export function RevokeGrant(arg1:number,arg2:number):Promise<void>;
 
+export function Rules(arg1:number):Promise<library.Text>;
+
 export function RunChanges(arg1:string):Promise<turn.Changes>;
 
 export function SaveCommands(arg1:number,arg2:delivery.Commands,arg3:boolean):Promise<void>;
 
+export function SaveDocument(arg1:number,arg2:string,arg3:string,arg4:string):Promise<void>;
+
 export function SaveModel(arg1:string,arg2:profiles.Draft):Promise<turn.Profile>;
+
+export function SavePlaybook(arg1:number,arg2:library.Origin,arg3:string,arg4:string):Promise<void>;
+
+export function SaveRules(arg1:number,arg2:string,arg3:string):Promise<void>;
 
 export function SaveView(arg1:backlog.View):Promise<backlog.View>;
 
@@ -152,6 +190,8 @@ export function Start(arg1:delivery.StartRequest):Promise<delivery.Started>;
 export function StartTerminal(arg1:terminal.Request):Promise<terminal.Started>;
 
 export function Stop(arg1:string):Promise<conductor.Run>;
+
+export function StopImport():Promise<void>;
 
 export function StopTerminal(arg1:string):Promise<void>;
 

@@ -14,6 +14,10 @@ export function AddComment(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['AddComment'](arg1, arg2, arg3);
 }
 
+export function AddDocument(arg1, arg2) {
+  return window['go']['desktop']['API']['AddDocument'](arg1, arg2);
+}
+
 export function AddedAgents() {
   return window['go']['desktop']['API']['AddedAgents']();
 }
@@ -52,6 +56,10 @@ export function CheckEngine(arg1, arg2) {
 
 export function ChooseFolder() {
   return window['go']['desktop']['API']['ChooseFolder']();
+}
+
+export function ChooseImportFile() {
+  return window['go']['desktop']['API']['ChooseImportFile']();
 }
 
 export function ChooseProgram() {
@@ -94,6 +102,10 @@ export function DiffLines(arg1) {
   return window['go']['desktop']['API']['DiffLines'](arg1);
 }
 
+export function Documents(arg1) {
+  return window['go']['desktop']['API']['Documents'](arg1);
+}
+
 export function EditCard(arg1, arg2) {
   return window['go']['desktop']['API']['EditCard'](arg1, arg2);
 }
@@ -110,8 +122,20 @@ export function EpicGraph(arg1) {
   return window['go']['desktop']['API']['EpicGraph'](arg1);
 }
 
+export function Export(arg1, arg2) {
+  return window['go']['desktop']['API']['Export'](arg1, arg2);
+}
+
 export function Grants(arg1) {
   return window['go']['desktop']['API']['Grants'](arg1);
+}
+
+export function Import(arg1) {
+  return window['go']['desktop']['API']['Import'](arg1);
+}
+
+export function ImportSources(arg1) {
+  return window['go']['desktop']['API']['ImportSources'](arg1);
 }
 
 export function Labels(arg1) {
@@ -138,6 +162,10 @@ export function Models() {
   return window['go']['desktop']['API']['Models']();
 }
 
+export function OpenFilesFolder(arg1) {
+  return window['go']['desktop']['API']['OpenFilesFolder'](arg1);
+}
+
 export function OpenFolder(arg1) {
   return window['go']['desktop']['API']['OpenFolder'](arg1);
 }
@@ -150,12 +178,28 @@ export function ParksWait() {
   return window['go']['desktop']['API']['ParksWait']();
 }
 
+export function PickPlaybook(arg1, arg2, arg3) {
+  return window['go']['desktop']['API']['PickPlaybook'](arg1, arg2, arg3);
+}
+
 export function Picks(arg1, arg2) {
   return window['go']['desktop']['API']['Picks'](arg1, arg2);
 }
 
+export function PlaybookText(arg1, arg2) {
+  return window['go']['desktop']['API']['PlaybookText'](arg1, arg2);
+}
+
+export function Playbooks(arg1) {
+  return window['go']['desktop']['API']['Playbooks'](arg1);
+}
+
 export function Preferences() {
   return window['go']['desktop']['API']['Preferences']();
+}
+
+export function PreviewImport(arg1) {
+  return window['go']['desktop']['API']['PreviewImport'](arg1);
 }
 
 export function Projects() {
@@ -168,6 +212,14 @@ export function Providers() {
 
 export function PurgeTicket(arg1, arg2) {
   return window['go']['desktop']['API']['PurgeTicket'](arg1, arg2);
+}
+
+export function ReadDocument(arg1, arg2) {
+  return window['go']['desktop']['API']['ReadDocument'](arg1, arg2);
+}
+
+export function ReadImport(arg1) {
+  return window['go']['desktop']['API']['ReadImport'](arg1);
 }
 
 export function ReadTerminal(arg1, arg2) {
@@ -202,6 +254,10 @@ export function RemoveComment(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['RemoveComment'](arg1, arg2, arg3);
 }
 
+export function RemoveDocument(arg1, arg2) {
+  return window['go']['desktop']['API']['RemoveDocument'](arg1, arg2);
+}
+
 export function RemoveModel(arg1) {
   return window['go']['desktop']['API']['RemoveModel'](arg1);
 }
@@ -230,6 +286,10 @@ export function RevokeGrant(arg1, arg2) {
   return window['go']['desktop']['API']['RevokeGrant'](arg1, arg2);
 }
 
+export function Rules(arg1) {
+  return window['go']['desktop']['API']['Rules'](arg1);
+}
+
 export function RunChanges(arg1) {
   return window['go']['desktop']['API']['RunChanges'](arg1);
 }
@@ -238,8 +298,20 @@ export function SaveCommands(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['SaveCommands'](arg1, arg2, arg3);
 }
 
+export function SaveDocument(arg1, arg2, arg3, arg4) {
+  return window['go']['desktop']['API']['SaveDocument'](arg1, arg2, arg3, arg4);
+}
+
 export function SaveModel(arg1, arg2) {
   return window['go']['desktop']['API']['SaveModel'](arg1, arg2);
+}
+
+export function SavePlaybook(arg1, arg2, arg3, arg4) {
+  return window['go']['desktop']['API']['SavePlaybook'](arg1, arg2, arg3, arg4);
+}
+
+export function SaveRules(arg1, arg2, arg3) {
+  return window['go']['desktop']['API']['SaveRules'](arg1, arg2, arg3);
 }
 
 export function SaveView(arg1) {
@@ -284,6 +356,10 @@ export function StartTerminal(arg1) {
 
 export function Stop(arg1) {
   return window['go']['desktop']['API']['Stop'](arg1);
+}
+
+export function StopImport() {
+  return window['go']['desktop']['API']['StopImport']();
 }
 
 export function StopTerminal(arg1) {
