@@ -4,18 +4,28 @@ import { projectsQuery } from "@/api/backlog";
 import { followEvents } from "@/api/events";
 import { loadPreferences } from "@/api/preferences";
 import { queryClient } from "@/api/queries";
+import { readBoard } from "@/board/useColumns";
+import { projectOf } from "@/project/current";
 import { App } from "@/shell/App";
 import { runShortcut } from "@/shell/commands";
-import { restorePlace } from "@/shell/navigation";
+import { currentPlace, restorePlace } from "@/shell/navigation";
 import "./style.css";
 
 addEventListener("keydown", runShortcut);
 // Left to itself, the web view would replace the app with a dropped file or link.
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
 
-followEvents();
-void Promise.all([loadPreferences(), queryClient.prefetchQuery(projectsQuery())]).then(() => {
+async function readFirstPage() {
+  const [projects] = await Promise.all([queryClient.fetchQuery(projectsQuery()).catch(() => []), loadPreferences()]);
   restorePlace();
+  const { projectId, route } = currentPlace();
+  const project = projectOf(projects, projectId);
+  if (project && route.page === "board") await readBoard(project, route.boardId, route.viewId).catch(() => {});
+}
+
+followEvents();
+// With the font and the board's tickets at hand, the first draw is also the last: nothing is measured twice.
+void Promise.all([readFirstPage(), document.fonts.load('1em "Inter Variable"').catch(() => {})]).then(() => {
   createRoot(document.getElementById("root") as HTMLElement).render(
     <QueryClientProvider client={queryClient}>
       <App />

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy } from "react";
 import { api, type turn } from "@/api";
 import { live, useAction } from "@/api/queries";
 import { Button } from "@/ui/Button";
+import { lazy } from "@/ui/lazy";
 import { Boundary, Notice } from "@/ui/States";
 import { closeSetup, type Setup, startSetup } from "./setups";
 

@@ -23,7 +23,7 @@ export const ticketsQuery = (projectId: number, filter: backlog.Filter) =>
     meta: { follows: ["ticket"] },
     initialPageParam: "",
     // The first page fills a screen; later ones are larger, because a change reads them all again.
-    queryFn: ({ pageParam: cursor }) => api.Tickets({ projectId, filter, cursor, limit: cursor ? 200 : 40 }),
+    queryFn: ({ pageParam: cursor }) => api.Tickets({ projectId, filter, cursor, limit: cursor ? 200 : 30 }),
     getNextPageParam: (page) => page.nextCursor || undefined,
     select: flatten,
   });

@@ -1,5 +1,5 @@
 import { Columns3, Ellipsis, List, ListFilter, Pencil, Plus, Trash2 } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { api, type backlog } from "@/api";
 import { CommandItems } from "@/shell/CommandItems";
 import { useCommands } from "@/shell/commands";
@@ -7,6 +7,7 @@ import { go } from "@/shell/navigation";
 import { newTicket } from "@/ticket/create";
 import { Button, IconButton } from "@/ui/Button";
 import { askText, confirm } from "@/ui/dialogs";
+import { lazy } from "@/ui/lazy";
 import { Menu, Select } from "@/ui/Menu";
 import { Page } from "@/ui/Page";
 import { toastError } from "@/ui/toasts";
@@ -73,9 +74,7 @@ function Board({ scope }: { scope: Scope }) {
       }
     >
       {(filtering || scope.modified || isFiltered(scope.filter)) && (
-        <Suspense>
-          <FilterBar scope={scope} focused={filtering} onClose={() => setFiltering(false)} />
-        </Suspense>
+        <FilterBar scope={scope} focused={filtering} onClose={() => setFiltering(false)} />
       )}
       <Tickets scope={scope} />
     </Page>

@@ -1,4 +1,3 @@
-import { useDroppable } from "@dnd-kit/core";
 import clsx from "clsx";
 import { ChevronsLeft, Plus } from "lucide-react";
 import { memo, useEffect, useRef, useState } from "react";
@@ -6,6 +5,7 @@ import type { backlog } from "@/api";
 import { TicketState } from "@/ticket/TicketState";
 import { Progress, type Status, statusOf, TicketKey } from "@/ticket/vocabulary";
 import { IconButton } from "@/ui/Button";
+import { grouped } from "@/ui/format";
 import { Marks } from "./Marks";
 import { type Look, type OnPress, Stack } from "./Stack";
 import { useSelection } from "./selection";
@@ -34,7 +34,7 @@ const card: Look = {
 
 export function Columns({ columns, ...rest }: LayoutProps) {
   return (
-    <div className="flex min-h-0 flex-1 gap-1.5 overflow-x-auto p-2.5">
+    <div data-scrolls className="flex min-h-0 flex-1 gap-1.5 overflow-x-auto p-2.5">
       {columns.map((column) => (
         <OneColumn key={column.status} column={column} {...rest} />
       ))}
@@ -47,7 +47,6 @@ function OneColumn({ column, onPress, onAdd }: Omit<LayoutProps, "columns"> & { 
   const { title } = statusOf(status);
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const section = useRef<HTMLElement>(null);
-  const { setNodeRef } = useDroppable({ id: status });
   const aimed = useSelection(
     ({ moving }) => moving?.gap?.status === status && (moving.byKeyboard ? "keys" : "pointer"),
   );
@@ -74,14 +73,14 @@ function OneColumn({ column, onPress, onAdd }: Omit<LayoutProps, "columns"> & { 
           className="flex flex-1 flex-col items-center rounded-lg pt-3 text-muted text-sm hover:text-text"
         >
           <span className="[writing-mode:vertical-rl]">
-            <span className="font-medium">{title}</span>&ensp;{count?.toLocaleString("en")}
+            <span className="font-medium">{title}</span>&ensp;{grouped(count)}
           </span>
         </button>
       ) : (
         <>
           <header className="flex h-9 shrink-0 items-center pr-1 pl-3">
             <h2 className="whitespace-nowrap font-semibold">{title}</h2>
-            <span className="ml-2 flex-1 text-muted">{count?.toLocaleString("en")}</span>
+            <span className="ml-2 flex-1 text-muted">{grouped(count)}</span>
             <IconButton
               icon={ChevronsLeft}
               label={`Fold ${title}`}
@@ -90,10 +89,8 @@ function OneColumn({ column, onPress, onAdd }: Omit<LayoutProps, "columns"> & { 
             />
             <IconButton icon={Plus} label={`New ticket in ${title}`} onClick={() => onAdd(status)} />
           </header>
-          <div ref={setScroller} className="min-h-0 flex-1 overflow-y-auto">
-            <div ref={setNodeRef} className="min-h-full px-1.5 pt-1 pb-1.5">
-              <Stack column={column} look={card} scroller={scroller} onPress={onPress} />
-            </div>
+          <div ref={setScroller} data-scrolls className="min-h-0 flex-1 overflow-y-auto px-1.5 pb-1.5">
+            <Stack column={column} look={card} scroller={scroller} onPress={onPress} />
           </div>
         </>
       )}

@@ -1,4 +1,3 @@
-import { useDroppable } from "@dnd-kit/core";
 import clsx from "clsx";
 import { ChevronRight, Plus } from "lucide-react";
 import { memo, useState } from "react";
@@ -6,6 +5,7 @@ import type { backlog } from "@/api";
 import { TicketState } from "@/ticket/TicketState";
 import { Progress, StatusIcon, statusOf, TicketKey } from "@/ticket/vocabulary";
 import { IconButton } from "@/ui/Button";
+import { grouped } from "@/ui/format";
 import type { LayoutProps } from "./Columns";
 import { Marks } from "./Marks";
 import { type Look, Stack } from "./Stack";
@@ -40,7 +40,7 @@ const heightOf = ({ tickets, query, folded }: Column) =>
 export function List({ columns, ...rest }: LayoutProps) {
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   return (
-    <div ref={setScroller} className="min-h-0 flex-1 overflow-y-auto">
+    <div ref={setScroller} data-scrolls className="min-h-0 flex-1 overflow-y-auto">
       {columns.map((column, index) => {
         const offset = columns.slice(0, index).reduce((sum, earlier) => sum + heightOf(earlier), line);
         return <Group key={column.status} {...{ column, scroller, offset }} {...rest} />;
@@ -54,10 +54,9 @@ type GroupProps = Omit<LayoutProps, "columns"> & { column: Column; scroller: HTM
 function Group({ column, onAdd, ...rest }: GroupProps) {
   const { status, folded, count, toggle } = column;
   const { title } = statusOf(status);
-  const { setNodeRef } = useDroppable({ id: status });
   const aimed = useSelection(({ moving }) => moving?.gap?.status === status);
   return (
-    <section ref={setNodeRef} aria-label={title} data-status={status}>
+    <section aria-label={title} data-status={status}>
       <header
         className={clsx(
           "sticky top-0 z-10 flex h-9 items-center border-b pr-2",
@@ -73,7 +72,7 @@ function Group({ column, onAdd, ...rest }: GroupProps) {
           <ChevronRight className={clsx("size-3 text-muted", !folded && "rotate-90")} />
           <StatusIcon status={status} />
           <span className="font-semibold">{title}</span>
-          <span className="text-muted">{count?.toLocaleString("en")}</span>
+          <span className="text-muted">{grouped(count)}</span>
         </button>
         <IconButton icon={Plus} label={`New ticket in ${title}`} onClick={() => onAdd(status)} />
       </header>

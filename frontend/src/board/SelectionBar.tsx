@@ -2,6 +2,7 @@ import { Ellipsis, X } from "lucide-react";
 import { CommandItems } from "@/shell/CommandItems";
 import type { ticketCommands } from "@/ticket/commands";
 import { Button, IconButton } from "@/ui/Button";
+import { grouped } from "@/ui/format";
 import { Menu } from "@/ui/Menu";
 import { select, useSelection } from "./selection";
 
@@ -15,7 +16,7 @@ export function SelectionBar({ commands }: { commands: ReturnType<typeof ticketC
       aria-label="Selection"
       className="popup absolute inset-x-0 bottom-5 z-20! mx-auto flex w-fit items-center gap-1.5 py-1.5 pr-1.5 pl-3"
     >
-      <span className="mr-1 font-medium">{count.toLocaleString("en")} selected</span>
+      <span className="mr-1 font-medium">{grouped(count)} selected</span>
       <Button icon={status.icon} onClick={status.run}>
         Status
       </Button>

@@ -1,7 +1,7 @@
-import { useDraggable } from "@dnd-kit/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { type ComponentType, type MouseEvent, memo, useEffect, useRef } from "react";
+import { useShallow } from "zustand/react/shallow";
 import type { backlog } from "@/api";
 import { statusOf } from "@/ticket/vocabulary";
 import { More } from "@/ui/More";
@@ -32,7 +32,7 @@ export function Stack({ column: { status, tickets, query }, look, scroller, offs
     gap: look.gap,
     scrollMargin: offset,
     scrollPaddingStart: offset ? 40 : 0,
-    overscan: 3,
+    overscan: 1,
   });
   const gap = useSelection(({ moving }) => (moving?.gap?.status === status ? moving.gap.index : -1));
   const reveal = useSelection(({ moving, cursor, revealing }) => {
@@ -78,11 +78,14 @@ type ItemProps = { ticket: backlog.Summary; first: boolean; look: Look; onPress:
 const Item = memo(function Item({ ticket, first, look, onPress }: ItemProps) {
   const { key } = ticket;
   const element = useRef<HTMLDivElement>(null);
-  const { setNodeRef, listeners } = useDraggable({ id: key });
-  const atCursor = useSelection((state) => state.cursor === key);
-  const revealing = useSelection((state) => state.revealing && state.cursor === key);
-  const selected = useSelection((state) => state.selected.has(key));
-  const carried = useSelection((state) => !!state.moving?.keys.includes(key));
+  const [atCursor, revealing, selected, carried] = useSelection(
+    useShallow(({ cursor, revealing, selected, moving }) => [
+      cursor === key,
+      cursor === key && revealing,
+      selected.has(key),
+      !!moving?.keys.includes(key),
+    ]),
+  );
   useEffect(() => {
     if (!revealing) return;
     element.current?.focus();
@@ -92,14 +95,11 @@ const Item = memo(function Item({ ticket, first, look, onPress }: ItemProps) {
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: the board's shortcuts act on the ticket that has the focus
     <div
-      ref={(node) => {
-        element.current = node;
-        setNodeRef(node);
-      }}
+      ref={element}
       role="option"
       aria-selected={selected}
       tabIndex={atCursor || first ? 0 : -1}
-      {...listeners}
+      data-key={key}
       onFocus={(event) => event.target.matches(":focus-visible") && useSelection.setState({ cursor: key })}
       onClick={(event) => onPress(key, event)}
       onContextMenu={(event) => onPress(key, event)}

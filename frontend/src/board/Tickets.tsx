@@ -6,10 +6,11 @@ import { openSettings, openTicket } from "@/shell/navigation";
 import { newTicket } from "@/ticket/create";
 import type { Status } from "@/ticket/vocabulary";
 import { Button } from "@/ui/Button";
-import { MenuAt } from "@/ui/Menu";
+import { MenuPopup } from "@/ui/Menu";
 import { Empty, Failed } from "@/ui/States";
+import { Carried } from "./Carried";
 import { Columns } from "./Columns";
-import { Dragging } from "./Dragging";
+import { followPress } from "./dragging";
 import { useBoardKeyboard } from "./keyboard";
 import { List } from "./List";
 import { SelectionBar } from "./SelectionBar";
@@ -23,7 +24,7 @@ import { useColumns } from "./useColumns";
 export function Tickets({ scope }: { scope: Scope }) {
   const { columns, counts } = useColumns(scope);
   const commands = useBoardKeyboard(scope, columns);
-  const [menuAt, setMenuAt] = useState<{ x: number; y: number }>();
+  const [menuAt, setMenuAt] = useState<DOMRect>();
 
   const selected = useSelection((state) => state.selected);
   const cursor = useSelection((state) => state.cursor);
@@ -32,11 +33,12 @@ export function Tickets({ scope }: { scope: Scope }) {
     .filter(({ key }) => (selected.size > 0 ? selected.has(key) : key === cursor));
   useFocus(inFocus.slice(0, 20).map(({ key, title }) => ({ kind: "ticket", key, title })));
 
+  const filterText = JSON.stringify(scope.filter);
   // An edit must not reach tickets that a new filter hides.
   useEffect(() => {
     select([]);
     putBack();
-  }, [scope.filter]);
+  }, [filterText]);
   useEffect(
     () => useSelection.setState(({ cursor }) => ({ revealing: !!cursor && document.activeElement === document.body })),
     [],
@@ -50,7 +52,7 @@ export function Tickets({ scope }: { scope: Scope }) {
     if (event.type === "contextmenu") {
       event.preventDefault();
       if (!selected.has(key)) select([]);
-      setMenuAt({ x: event.clientX, y: event.clientY });
+      setMenuAt(new DOMRect(event.clientX, event.clientY));
     } else if (event.shiftKey) extendSelection(keysBetween(latest.current, cursor, key));
     else if (event.ctrlKey || event.metaKey || selected.size > 0) toggleSelected(key);
     else openTicket(key);
@@ -87,14 +89,18 @@ export function Tickets({ scope }: { scope: Scope }) {
   }
   const Layout = scope.layout === "list" ? List : Columns;
   return (
-    <Dragging columns={columns}>
+    <div
+      className="contents"
+      onPointerDown={(event) => followPress(event, scope.board.projectId, () => latest.current)}
+    >
+      <Carried columns={columns} />
       <Layout columns={columns} onPress={onPress} onAdd={onAdd} />
       <SelectionBar commands={commands} />
       {menuAt && (
-        <MenuAt {...menuAt} onClose={() => setMenuAt(undefined)}>
+        <MenuPopup anchor={menuAt} onClose={() => setMenuAt(undefined)}>
           <CommandItems commands={Object.values(commands)} />
-        </MenuAt>
+        </MenuPopup>
       )}
-    </Dragging>
+    </div>
   );
 }

@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { useMemo } from "react";
 import type { backlog } from "@/api";
 import { viewsQuery } from "@/api/backlog";
-import { parsed, remember, usePreference } from "@/api/preferences";
+import { parsed, recall, remember, usePreference } from "@/api/preferences";
 import { boardOf, useProject } from "@/project/current";
 
 export type Layout = backlog.View["layout"];
@@ -33,16 +32,22 @@ export const setLayout = (scopeId: string, layout: Layout | "") => remember(`lay
 
 export const isFiltered = (filter: backlog.Filter) => Object.values(filter).some(isSet);
 
+export function scopeOf(project: backlog.Project, views: backlog.View[], boardId?: number, viewId?: number): Scope {
+  const view = views.find(({ id }) => id === viewId);
+  const board = boardOf(project, view?.filter.boardId ?? boardId);
+  const id = view ? `view:${view.id}` : `board:${board.id}`;
+  const chosen = recall(`filter:${id}`);
+  const layout = (recall(`layout:${id}`) || view?.layout || "board") as Layout;
+  const filter = parsed<backlog.Filter>(chosen, { ...view?.filter, boardId: undefined });
+  return { id, board, view, filter, layout, modified: view ? !!chosen || layout !== view.layout : isFiltered(filter) };
+}
+
 /** Undefined until a saved view has been read. */
 export function useScope(boardId?: number, viewId?: number): Scope | undefined {
   const project = useProject();
   const views = useQuery(viewsQuery(project.id));
-  const view = views.data?.find(({ id }) => id === viewId);
-  const board = boardOf(project, view?.filter.boardId ?? boardId);
-  const id = view ? `view:${view.id}` : `board:${board.id}`;
-  const chosen = usePreference(`filter:${id}`);
-  const layout = (usePreference(`layout:${id}`) || view?.layout || "board") as Layout;
-  const filter = useMemo(() => parsed<backlog.Filter>(chosen, { ...view?.filter, boardId: undefined }), [chosen, view]);
-  if (viewId && views.isPending) return undefined;
-  return { id, board, view, filter, layout, modified: view ? !!chosen || layout !== view.layout : isFiltered(filter) };
+  const scope = scopeOf(project, views.data ?? [], boardId, viewId);
+  usePreference(`filter:${scope.id}`);
+  usePreference(`layout:${scope.id}`);
+  return viewId && views.isPending ? undefined : scope;
 }

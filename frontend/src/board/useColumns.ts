@@ -1,20 +1,36 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import type { backlog } from "@/api";
-import { countsQuery, ticketsQuery } from "@/api/backlog";
+import { countsQuery, ticketsQuery, viewsQuery } from "@/api/backlog";
 import { parsed, remember, usePreference } from "@/api/preferences";
-import type { Status } from "@/ticket/vocabulary";
-import type { Scope } from "./scope";
+import { queryClient } from "@/api/queries";
+import { type Status, statuses } from "@/ticket/vocabulary";
+import { type Scope, scopeOf } from "./scope";
 
 const none: backlog.Summary[] = [];
 
-function useColumn({ id, board, filter }: Scope, status: Status, counts: Record<string, number> | undefined) {
+const columnQuery = ({ board, filter }: Scope, status: Status) =>
+  ticketsQuery(board.projectId, { ...filter, boardId: board.id, statuses: [status] });
+
+const scopeCounts = ({ board, filter }: Scope) => countsQuery(board.projectId, { ...filter, boardId: board.id });
+
+/** Reads what a board's first draw needs. */
+export async function readBoard(project: backlog.Project, boardId?: number, viewId?: number) {
+  const scope = scopeOf(project, await queryClient.fetchQuery(viewsQuery(project.id)), boardId, viewId);
+  await Promise.all([
+    queryClient.prefetchQuery(scopeCounts(scope)),
+    ...statuses.map(({ value }) => queryClient.prefetchInfiniteQuery(columnQuery(scope, value))),
+  ]);
+}
+
+function useColumn(scope: Scope, status: Status, counts: Record<string, number> | undefined) {
+  const { id, filter } = scope;
   const count = counts?.[status];
   const shown = !filter.statuses?.length || filter.statuses.includes(status);
   const foldKey = `folded:${id}:${status}`;
   const quiet = !filter.statuses?.length && (status === "cancelled" || (status === "backlog" && !count));
   const folded = parsed(usePreference(foldKey), quiet);
   const query = useInfiniteQuery({
-    ...ticketsQuery(board.projectId, { ...filter, boardId: board.id, statuses: [status] }),
+    ...columnQuery(scope, status),
     enabled: shown && !folded,
     placeholderData: keepPreviousData,
   });
@@ -27,7 +43,7 @@ export type Column = ReturnType<typeof useColumn>;
 
 export function useColumns(scope: Scope) {
   const counts = useQuery({
-    ...countsQuery(scope.board.projectId, { ...scope.filter, boardId: scope.board.id }),
+    ...scopeCounts(scope),
     placeholderData: keepPreviousData,
   });
   const columns = [

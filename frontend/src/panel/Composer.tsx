@@ -163,7 +163,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
           target.value = "";
         }}
       />
-      <div className="flex items-center gap-0.5 p-1.5 @max-sm:[&_.lucide-chevron-down]:hidden">
+      <div className="flex items-center gap-px p-1.5 @max-sm:[&_.lucide-chevron-down]:hidden @max-xs:[&_[aria-haspopup]]:px-0.75">
         <Settings thread={thread} change={async (patch) => api.UpdateThread(await threadId(), patch)} />
         <span className="flex-1" />
         <IconButton

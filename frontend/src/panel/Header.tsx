@@ -8,7 +8,6 @@ import {
   Square,
   SquarePen,
 } from "lucide-react";
-import { lazy } from "react";
 import { api, type conductor } from "@/api";
 import { useProject } from "@/project/current";
 import { CommandItems } from "@/shell/CommandItems";
@@ -16,6 +15,7 @@ import { type Command, useCommands } from "@/shell/commands";
 import { Badge } from "@/ui/Badge";
 import { IconButton } from "@/ui/Button";
 import { askText, confirm, showDialog } from "@/ui/dialogs";
+import { lazy } from "@/ui/lazy";
 import { Menu, MenuButton } from "@/ui/Menu";
 import { toastError } from "@/ui/toasts";
 import { focusComposer, showThread, togglePanel } from "./state";

@@ -13,3 +13,7 @@ export function useProject(): backlog.Project {
 /** The board with this id, or else the project's first. */
 export const boardOf = (project: backlog.Project, id?: number) =>
   project.boards.find((board) => board.id === id) ?? (project.boards[0] as backlog.Board);
+
+/** The project with this id, or else the first. */
+export const projectOf = (projects: backlog.Project[], id: number) =>
+  projects.find((project) => project.id === id) ?? projects[0];

@@ -1,5 +1,5 @@
-import { lazy } from "react";
 import { showDialog } from "@/ui/dialogs";
+import { lazy } from "@/ui/lazy";
 
 const TrustDialog = lazy(() => import("./TrustDialog"));
 

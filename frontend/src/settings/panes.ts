@@ -9,7 +9,8 @@ import {
   ShieldCheck,
   Sparkles,
 } from "lucide-react";
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
+import { lazy } from "@/ui/lazy";
 
 export type Pane = {
   /** What `openSettings` and a button's `pane` name it by. */

@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense, useMemo } from "react";
+import { useMemo } from "react";
 import type { backlog } from "@/api";
 import { projectsQuery } from "@/api/backlog";
 import { usePanelOpen } from "@/panel/state";
-import { CurrentProject } from "@/project/current";
+import { CurrentProject, projectOf } from "@/project/current";
+import { useFollowCardThreads } from "@/ticket/TicketState";
 import { Dialogs } from "@/ui/dialogs";
+import { lazy } from "@/ui/lazy";
 import { TicketLinks } from "@/ui/Markdown";
 import { Boundary, Loaded } from "@/ui/States";
 import { Toasts } from "@/ui/toasts";
@@ -23,7 +25,7 @@ export function App() {
   useQuitQuestion();
   const { projectId, route } = usePlace();
   const projects = useQuery(projectsQuery());
-  const project = projects.data?.find(({ id }) => id === projectId) ?? projects.data?.[0];
+  const project = projectOf(projects.data ?? [], projectId);
   const prefix = project?.prefix ?? "";
   const links = useMemo(() => ({ prefix, open: openTicket }), [prefix]);
   return (
@@ -59,6 +61,7 @@ function Workspace({
   route: Route;
 }) {
   useAppCommands(project, route);
+  useFollowCardThreads(project.id);
   const panelOpen = usePanelOpen() && !isWide(route);
   return (
     <div className="flex h-full">
@@ -71,9 +74,7 @@ function Workspace({
       {panelOpen && (
         <PanelFrame>
           <Boundary>
-            <Suspense>
-              <Panel />
-            </Suspense>
+            <Panel />
           </Boundary>
         </PanelFrame>
       )}

@@ -18,12 +18,12 @@ import {
   Trash2,
   Undo2,
 } from "lucide-react";
-import { lazy } from "react";
 import type { backlog } from "@/api";
 import { focusComposer, showThread, togglePanel } from "@/panel/state";
 import { newTicket } from "@/ticket/create";
 import { redoOwnEdit, undoOwnEdit } from "@/ticket/edits";
 import { showDialog } from "@/ui/dialogs";
+import { lazy } from "@/ui/lazy";
 import { commandGroups, useCommands } from "./commands";
 import { back, forward, go, isWide, openSettings, type Route } from "./navigation";
 

@@ -1,5 +1,6 @@
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
 import { BoardPage } from "@/board/BoardPage";
+import { lazy } from "@/ui/lazy";
 import type { Route } from "./navigation";
 
 type Pages = { [Name in Route["page"]]: ComponentType<Extract<Route, { page: Name }>> };

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronRight, Ellipsis, GitBranch, Lock, MessageSquare } from "lucide-react";
-import { Fragment, lazy, useState } from "react";
+import { Fragment, useState } from "react";
 import type { backlog, delivery } from "@/api";
 import { ticketQuery } from "@/api/backlog";
 import { attemptsQuery, diffQuery } from "@/api/delivery";
@@ -14,6 +14,7 @@ import { Badge } from "@/ui/Badge";
 import { Button, IconButton } from "@/ui/Button";
 import { Editable } from "@/ui/Editable";
 import { ago } from "@/ui/format";
+import { lazy } from "@/ui/lazy";
 import { Menu, Select } from "@/ui/Menu";
 import { Page } from "@/ui/Page";
 import { Loaded, Notice } from "@/ui/States";

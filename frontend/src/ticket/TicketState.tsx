@@ -1,12 +1,27 @@
-import { useQuery } from "@tanstack/react-query";
+import { QueryObserver } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { create } from "zustand";
 import type { backlog, conductor } from "@/api";
+import { queryClient } from "@/api/queries";
 import { cardThreadsQuery, useEngine } from "@/api/threads";
 import { describeState } from "@/panel/threadState";
 import { StateLine } from "@/ui/Badge";
 import { isClosed } from "./vocabulary";
 
-export const useCardThread = ({ projectId, key }: backlog.Summary) =>
-  useQuery({ ...cardThreadsQuery(projectId), select: (threads) => threads[key] }).data;
+const useCardThreads = create<Record<string, conductor.Thread>>(() => ({}));
+
+/** Called once for the window: a query observer for each card would slow the board's first draw. */
+export function useFollowCardThreads(projectId: number) {
+  useEffect(
+    () =>
+      new QueryObserver(queryClient, { ...cardThreadsQuery(projectId), refetchOnMount: "always" }).subscribe(
+        ({ data }) => useCardThreads.setState(data ?? {}, true),
+      ),
+    [projectId],
+  );
+}
+
+export const useCardThread = ({ key }: backlog.Summary) => useCardThreads((threads) => threads[key]);
 
 /** What a ticket's agent is doing or, failing that, what the ticket waits for. */
 export function TicketState({ ticket }: { ticket: backlog.Summary }) {

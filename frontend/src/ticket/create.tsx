@@ -1,6 +1,6 @@
-import { lazy } from "react";
 import type { backlog } from "@/api";
 import { showDialog } from "@/ui/dialogs";
+import { lazy } from "@/ui/lazy";
 
 const NewTicket = lazy(() => import("./NewTicket"));
 

@@ -1,19 +1,17 @@
 import clsx from "clsx";
 import { Check, Copy } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { copyText } from "@/api/system";
 import { IconButton } from "./Button";
+import { lazy } from "./lazy";
 
-const Highlighted = lazy(() => import("./highlight"));
+const Highlighted = lazy(
+  () => import("./highlight"),
+  ({ code }) => code,
+);
 
 export function Syntax({ code, language }: { code: string; language?: string }) {
-  return language ? (
-    <Suspense fallback={code}>
-      <Highlighted code={code} language={language} />
-    </Suspense>
-  ) : (
-    code
-  );
+  return language ? <Highlighted code={code} language={language} /> : code;
 }
 
 type Props = {

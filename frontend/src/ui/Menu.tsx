@@ -1,54 +1,40 @@
 import clsx from "clsx";
 import { Check, ChevronDown, type LucideIcon } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
-import type { ComponentProps, ReactNode } from "react";
+import type { DropdownMenu } from "radix-ui";
+import {
+  type ComponentProps,
+  cloneElement,
+  createContext,
+  type ReactElement,
+  type ReactNode,
+  use,
+  useState,
+} from "react";
 import { Button } from "./Button";
 import { Kbd } from "./Kbd";
+import { lazy } from "./lazy";
 
-type MenuProps = {
-  trigger: ReactNode;
-  align?: "start" | "end";
-  open?: boolean;
-  onOpenChange?: (open: boolean) => void;
-  children: ReactNode;
-};
+export const MenuPopup = lazy(() => import("./MenuPopup"));
 
-export function Menu({ trigger, align = "start", children, ...state }: MenuProps) {
+export const MenuParts = createContext({} as { Item: typeof DropdownMenu.Item });
+
+type MenuProps = { trigger: ReactElement<ComponentProps<"button">>; align?: "start" | "end"; children: ReactNode };
+
+export function Menu({ trigger, align, children }: MenuProps) {
+  const [opener, setOpener] = useState<HTMLElement>();
   return (
-    <DropdownMenu.Root modal={false} {...state}>
-      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align={align}
-          sideOffset={4}
-          collisionPadding={8}
-          // An item may have put the focus elsewhere, as in a dialog that it opened.
-          onCloseAutoFocus={(event) => document.activeElement !== document.body && event.preventDefault()}
-          className="popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 max-w-80 overflow-y-auto p-1"
-        >
+    <>
+      {cloneElement(trigger, {
+        "aria-haspopup": "menu",
+        "aria-expanded": !!opener,
+        onClick: ({ currentTarget }) => setOpener(opener ? undefined : currentTarget),
+      })}
+      {opener && (
+        <MenuPopup anchor={opener.getBoundingClientRect()} {...{ opener, align }} onClose={() => setOpener(undefined)}>
           {children}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
-  );
-}
-
-/** A menu that is open at a point, as after a right click. */
-export function MenuAt({
-  x,
-  y,
-  onClose,
-  children,
-}: {
-  x: number;
-  y: number;
-  onClose: () => void;
-  children: ReactNode;
-}) {
-  return (
-    <Menu open onOpenChange={onClose} trigger={<span className="fixed" style={{ left: x, top: y }} />}>
-      {children}
-    </Menu>
+        </MenuPopup>
+      )}
+    </>
   );
 }
 
@@ -65,9 +51,10 @@ type ItemProps = {
 };
 
 export function MenuItem({ icon: Icon, hint, shortcut, checked, danger, children, ...rest }: ItemProps) {
+  const { Item } = use(MenuParts);
   const choice = checked === undefined ? {} : { role: "menuitemradio", "aria-checked": checked };
   return (
-    <DropdownMenu.Item className={clsx("option py-1", danger && "text-bad")} {...choice} {...rest}>
+    <Item className={clsx("option py-1", danger && "text-bad")} {...choice} {...rest}>
       {Icon && <Icon className={danger ? undefined : "text-muted"} />}
       <span className="min-w-0 flex-1">
         <span className="block truncate">{children}</span>
@@ -75,14 +62,14 @@ export function MenuItem({ icon: Icon, hint, shortcut, checked, danger, children
       </span>
       {shortcut && <Kbd shortcut={shortcut} />}
       {checked !== undefined && <Check className={clsx("text-accent", !checked && "invisible")} />}
-    </DropdownMenu.Item>
+    </Item>
   );
 }
 
-export const MenuSeparator = () => <DropdownMenu.Separator className="-mx-1 my-1 border-t" />;
+export const MenuSeparator = () => <hr className="-mx-1 my-1 border-t" />;
 
 export const MenuLabel = ({ children }: { children: ReactNode }) => (
-  <DropdownMenu.Label className="px-2 py-1 font-medium text-muted text-xs">{children}</DropdownMenu.Label>
+  <div className="px-2 py-1 font-medium text-muted text-xs">{children}</div>
 );
 
 export function MenuButton({ children, className, ...rest }: ComponentProps<typeof Button>) {

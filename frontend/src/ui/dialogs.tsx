@@ -1,5 +1,6 @@
-import { lazy, type ReactNode, Suspense } from "react";
+import { Fragment, type ReactNode } from "react";
 import { create } from "zustand";
+import { lazy } from "./lazy";
 
 type Open = { id: number; content: ReactNode };
 
@@ -20,7 +21,7 @@ export function showDialog<T = void>(draw: (close: (result?: T) => void) => Reac
 export const isDialogOpen = () => useDialogs.getState().open.length > 0;
 
 export function Dialogs() {
-  return useDialogs((state) => state.open).map(({ id, content }) => <Suspense key={id}>{content}</Suspense>);
+  return useDialogs((state) => state.open).map(({ id, content }) => <Fragment key={id}>{content}</Fragment>);
 }
 
 const Confirm = lazy(() => import("./Confirm"));

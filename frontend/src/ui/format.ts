@@ -1,7 +1,10 @@
 /** Go's errors begin in lower case. A first word that is a path or a key keeps its spelling. */
 export const sentence = (text: string) => text.replace(/^[a-z](?=[a-z]*[ ,:])/, (first) => first.toUpperCase());
 
-export const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** 12345 as "12,345". Intl would cost start-up 12 ms. */
+export const grouped = (count?: number) => count?.toString().replace(/\B(?=(\d{3})+$)/g, ",");
+
+export const plural = (count: number, noun: string) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export function compact(count: number): string {
   if (count < 1000) return String(count);

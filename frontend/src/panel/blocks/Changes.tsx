@@ -6,6 +6,7 @@ import { undoCounts } from "@/ticket/edits";
 import { UndoRun } from "@/ticket/UndoRun";
 import { TicketKey } from "@/ticket/vocabulary";
 import { Badge } from "@/ui/Badge";
+import { grouped } from "@/ui/format";
 
 const verbs = {
   created: { label: "new", tone: "good" },
@@ -16,7 +17,7 @@ const verbs = {
 export const changeCounts = (changes: turn.Changes) =>
   (["created", "updated", "deleted"] as const)
     .filter((verb) => changes[verb] > 0)
-    .map((verb) => `${changes[verb].toLocaleString("en")} ${verb}`)
+    .map((verb) => `${grouped(changes[verb])} ${verb}`)
     .join(", ");
 
 export function ChangeList({ changes: { items, created, updated, deleted } }: { changes: turn.Changes }) {
@@ -39,7 +40,7 @@ export function ChangeList({ changes: { items, created, updated, deleted } }: { 
           </button>
         </li>
       ))}
-      {unlisted > 0 && <li className="py-1 text-muted">and {unlisted.toLocaleString("en")} more</li>}
+      {unlisted > 0 && <li className="py-1 text-muted">and {grouped(unlisted)} more</li>}
     </ul>
   );
 }
