@@ -89,7 +89,7 @@ function OneColumn({ column, onPress, onAdd }: Omit<LayoutProps, "columns"> & { 
             />
             <IconButton icon={Plus} label={`New ticket in ${title}`} onClick={() => onAdd(status)} />
           </header>
-          <div ref={setScroller} data-scrolls className="min-h-0 flex-1 overflow-y-auto px-1.5 pb-1.5">
+          <div ref={setScroller} data-scrolls className="min-h-0 flex-1 overflow-y-auto px-1.5 pt-1 pb-1.5">
             <Stack column={column} look={card} scroller={scroller} onPress={onPress} />
           </div>
         </>

@@ -45,7 +45,11 @@ export function followPress(press: ReactPointerEvent, projectId: number, columns
     aim(gapAt(under, pointer.y));
     scrollNearEdges(under, pointer);
     document.getElementById("carried")?.style.setProperty("translate", `${pointer.x}px ${pointer.y}px`);
-    frame = requestAnimationFrame(track);
+  }
+
+  function trackEachFrame() {
+    track();
+    frame = requestAnimationFrame(trackEachFrame);
   }
 
   function end(dropped: boolean) {
@@ -67,7 +71,7 @@ export function followPress(press: ReactPointerEvent, projectId: number, columns
     pointer = { x, y };
     if (frame || Math.hypot(x - start.x, y - start.y) < slack) return;
     pickUp(columns(), key as string);
-    track();
+    trackEachFrame();
   }
 
   addEventListener("pointermove", onMove, { signal });
