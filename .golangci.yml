@@ -39,7 +39,7 @@ linters:
             - &ledger { pkg: downbeat/backend/ledger, desc: imports point down; call upward through an interface wired in app }
             - &store { pkg: downbeat/backend/store, desc: imports point down; call upward through an interface wired in app }
         conductor:
-          files: ["**/backend/conductor/**", "!$test"]
+          files: ["**/backend/conductor/**", "**/backend/flows/**", "!$test"]
           deny: [*delivery]
         workflow:
           files: ["**/backend/workflow/**", "**/backend/backlog/**", "!$test"]

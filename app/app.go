@@ -17,6 +17,7 @@ import (
 	"downbeat/backend/clock"
 	"downbeat/backend/conductor"
 	"downbeat/backend/delivery"
+	"downbeat/backend/flows"
 	"downbeat/backend/git"
 	"downbeat/backend/ledger"
 	"downbeat/backend/library"
@@ -64,6 +65,7 @@ type App struct {
 	ModelHooks []turn.ModelHook
 	Conductor  *conductor.Conductor
 	Delivery   *delivery.Delivery
+	Flows      *flows.Flows
 	Library    *library.Library
 	Exchange   *exchange.Exchange
 }
@@ -112,6 +114,11 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		CommandEnv: commandEnv, AgentConfig: engines.RepositoryConfig(),
 	})
 	a.Library = library.New(library.Deps{Store: db, Backlog: a.Backlog, Conductor: a.Conductor, Tools: a.Tools})
+	a.Flows = flows.New(flows.Deps{
+		Store: db, Ledger: a.Ledger, Backlog: a.Backlog, Conductor: a.Conductor, Tools: a.Tools, Supervisor: a.Supervisor,
+		CommandEnv: commandEnv, Trusts: a.Delivery.Trusts, Worker: a.Engines.Complete,
+	})
+	a.Delivery.Scripts = a.Flows.Scripts
 	return a, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"downbeat/engines/codex"
 	"downbeat/engines/internal/agent"
 	"downbeat/engines/locate"
+	"downbeat/engines/menu"
 	"downbeat/engines/model"
 	"downbeat/engines/model/provider"
 	"downbeat/engines/pi"
@@ -55,6 +56,7 @@ func New(deps Deps) *Set {
 	if deps.Profiles != nil {
 		s.builtIn = append(s.builtIn, s.model)
 	}
+	s.builtIn = append(s.builtIn, menu.Engine{})
 	return s
 }
 

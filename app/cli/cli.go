@@ -48,7 +48,7 @@ func Run(args []string, openWindow func() error) int {
 		s.initCommand(), s.trustCommand(), s.startCommand(), s.diffCommand(), s.mergeCommand(), s.importCommand(), s.exportCommand(),
 		s.ticketCommand(), s.toolCommand(), s.undoCommand(), s.runsCommand(),
 		s.askCommand(), s.answerCommand(), s.stopCommand(), s.threadCommand(), s.grantsCommand(),
-		s.enginesCommand(), s.modelCommand(), s.mcpCommand(), s.serveCommand(), s.versionCommand(),
+		s.flowCommand(), s.enginesCommand(), s.modelCommand(), s.mcpCommand(), s.serveCommand(), s.versionCommand(),
 	)
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteC()

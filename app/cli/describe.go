@@ -16,6 +16,8 @@ func describeBlock(block turn.Block) string {
 		return describeTrace(*block.Trace)
 	case block.Question != nil:
 		return describeQuestion(*block.Question)
+	case block.Card != nil && block.Card.Schema == "checklist":
+		return "[" + block.Card.Title + "]"
 	case block.Card != nil:
 		return fmt.Sprintf("[%s] %s", block.Card.Title, block.Card.Data)
 	case block.Media != nil:

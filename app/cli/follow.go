@@ -123,7 +123,13 @@ func (s *session) report(ctx context.Context, runID string, pending *conductor.P
 	if err != nil {
 		return err
 	}
-	if err := s.print(run, ""); err != nil {
+	var result any = run
+	if s.result != nil {
+		if result, err = s.result(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.print(result, ""); err != nil {
 		return err
 	}
 	if !s.json {

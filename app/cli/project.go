@@ -117,7 +117,7 @@ func describeSetup(setup delivery.Setup, withContent bool) string {
 	list("Dev", setup.Commands.Dev)
 	list("Copied into each worktree", setup.Commands.EnvFiles)
 	for _, file := range setup.AgentFiles {
-		fmt.Fprintf(&out, "Agent configuration: %s\n", file.Path)
+		fmt.Fprintf(&out, "Can run commands: %s\n", file.Path)
 		if withContent && !file.Trusted {
 			if indented(file.Text); file.Cut {
 				indented("[only its start is shown; read the rest in the file]")

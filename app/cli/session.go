@@ -23,6 +23,8 @@ type session struct {
 	prefix string
 	// began tells a command's failure from wrong usage.
 	began bool
+	// result, if set, is what a followed thread prints with --json in place of its run.
+	result func(ctx context.Context) (any, error)
 }
 
 func (s *session) open(ctx context.Context) (err error) {

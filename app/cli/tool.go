@@ -16,18 +16,18 @@ func (s *session) toolCommand() *cobra.Command {
 		Short: "Call one of the tools that agents use",
 		Long:  "Call one of the tools that agents use. JSON may be - to read standard input. With no name, list the tools; --json adds their schemas.",
 		Args:  cobra.MaximumNArgs(2),
-		ValidArgsFunction: s.completion(func(_ context.Context, call tools.Call) (names []string, _ error) {
-			for _, tool := range s.Tools.List(call.ThreadID != "") {
+		ValidArgsFunction: s.completion(func(ctx context.Context, call tools.Call) (names []string, _ error) {
+			for _, tool := range s.Tools.List(ctx, call) {
 				names = append(names, tool.Name)
 			}
 			return names, nil
 		}),
 	}
 	return s.does(command, func(ctx context.Context, args []string) error {
-		if len(args) == 0 {
-			return s.listTools()
-		}
 		call, err := s.caller(ctx)
+		if len(args) == 0 {
+			return s.listTools(ctx, call)
+		}
 		if err != nil {
 			return err
 		}
@@ -45,11 +45,11 @@ func (s *session) toolCommand() *cobra.Command {
 	})
 }
 
-func (s *session) listTools() error {
+func (s *session) listTools(ctx context.Context, call tools.Call) error {
 	var described []map[string]any
 	var text string
 	var kit tools.Kit
-	for _, tool := range s.Tools.List(s.agentThread() != "") {
+	for _, tool := range s.Tools.List(ctx, call) {
 		described = append(described, map[string]any{"name": tool.Name, "kit": tool.Kit.Name, "description": tool.Description, "inputSchema": tool.Schema()})
 		if tool.Kit != kit {
 			kit = tool.Kit

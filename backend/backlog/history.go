@@ -19,6 +19,8 @@ type Event struct {
 	RunID  string        `json:"runId"`
 	Author ledger.Author `json:"author"`
 	At     time.Time     `json:"at" ts_type:"string"`
+	// Field names what changed, such as "status" or "body".
+	Field string `json:"field"`
 	// Text follows the author's name, as in "changed the status from todo to done".
 	Text string `json:"text"`
 	// Before and After are set for long text.
@@ -42,7 +44,7 @@ func (b *Backlog) History(ctx context.Context, projectID int64, key string, befo
 		}
 		events := make([]Event, len(entries))
 		for i, entry := range entries {
-			events[i] = Event{ID: entry.ID, RunID: entry.RunID, Author: entry.Author, At: entry.At, IsUndo: entry.Depth > 0, Undone: entry.Undone}
+			events[i] = Event{ID: entry.ID, RunID: entry.RunID, Author: entry.Author, At: entry.At, Field: entry.Field, IsUndo: entry.Depth > 0, Undone: entry.Undone}
 			events[i].describe(db, entry.Change, entry.At.Equal(r.CreatedAt) || i == len(entries)-1 && len(entries) < DetailPage)
 		}
 		return events, nil

@@ -7,12 +7,13 @@ import (
 
 	. "downbeat/backend/backlog"
 	"downbeat/backend/fault"
+	"downbeat/backend/tools"
 )
 
 func TestEveryToolHasAPlainSchema(t *testing.T) {
-	for _, tool := range newShop(t).Tools.List(true) {
+	for _, tool := range newShop(t).Tools.List(t.Context(), tools.Call{}) {
 		schema := string(must(json.Marshal(tool.Schema())))
-		if tool.Schema().Type != "object" || strings.Contains(schema, `"null"`) || tool.Description == "" {
+		if !strings.HasPrefix(schema, `{"type":"object"`) || strings.Contains(schema, `"null"`) || tool.Description == "" {
 			t.Errorf("%s: %s", tool.Name, schema)
 		}
 	}

@@ -82,8 +82,15 @@ func (c *Conductor) gather(ctx context.Context, threadID string) (*Preparation, 
 		return nil, err
 	}
 	p.Dir, p.Board = p.Project.Folder, boardOf(p.Project, thread.BoardID)
-	if thread.TicketKey != "" {
-		ticket, err := c.deps.Backlog.Get(ctx, thread.ProjectID, thread.TicketKey)
+	if thread.ParentID != "" {
+		// A step works where its workflow's thread does, so that is the thread which the hooks prepare.
+		if p.Thread, err = findThread(c.store.Read(ctx), thread.ParentID); err != nil {
+			return nil, err
+		}
+		p.step = &thread
+	}
+	if p.Thread.TicketKey != "" {
+		ticket, err := c.deps.Backlog.Get(ctx, thread.ProjectID, p.Thread.TicketKey)
 		if err != nil {
 			return nil, err
 		}
@@ -120,6 +127,9 @@ func (s *seat) prepare(ctx context.Context, run *activeRun) (*Preparation, error
 		if err := hook(ctx, p); err != nil {
 			return nil, err
 		}
+	}
+	if p.step != nil {
+		p.Thread = *p.step
 	}
 	if _, err := os.Stat(p.Dir); err != nil {
 		return nil, fault.New(fault.NotFound, "the agent's folder cannot be used: %w. If it has moved, put it back", err)
@@ -209,5 +219,6 @@ func (s *seat) caller() (tools.Call, error) {
 	if run := s.active.Load(); run != nil {
 		return run.call, nil
 	}
-	return tools.Call{}, errNoTurn()
+	thread, err := findThread(s.c.store.Read(s.c.life), s.threadID)
+	return s.c.callOf(thread, ""), cmp.Or(err, errNoTurn())
 }

@@ -59,6 +59,8 @@ type Deps struct {
 type Conductor struct {
 	// Hooks are added while the app is wired, before any run.
 	Hooks Hooks
+	// Workflows is set with them.
+	Workflows Workflows
 
 	deps  Deps
 	store *store.Store

@@ -156,13 +156,13 @@ func (c *Conductor) checkSettings(thread *Thread) error {
 	return err
 }
 
-// capable returns the engines that declare a purpose, the one used last first.
+// capable returns the engines with a model that declare a purpose, the one used last first.
 func (c *Conductor) capable(ctx context.Context, purpose turn.Purpose) (ids []string) {
 	engines, err := c.Engines(ctx)
 	logFailure(err)
 	for _, engine := range engines {
 		switch {
-		case !slices.Contains(engine.Info.Purposes, purpose):
+		case !slices.Contains(engine.Info.Purposes, purpose) || engine.Info.Literal:
 		case engine.LastUsed:
 			ids = slices.Insert(ids, 0, engine.Info.ID)
 		default:
@@ -190,9 +190,14 @@ func readyFor(state turn.Availability, purpose turn.Purpose) bool {
 }
 
 // chooseEngine falls back on one that is not ready: its run keeps the person's message and says what to set up.
-func (c *Conductor) chooseEngine(ctx context.Context, purpose turn.Purpose) string {
+func (c *Conductor) chooseEngine(ctx context.Context, purpose turn.Purpose, orMenu bool) string {
 	if id := c.ReadyEngine(ctx, purpose, ""); id != "" {
 		return id
+	}
+	for _, engine := range c.deps.Engines() {
+		if info := engine.Describe(); orMenu && info.Literal && slices.Contains(info.Purposes, purpose) {
+			return info.ID
+		}
 	}
 	return append(c.capable(ctx, purpose), "")[0]
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"downbeat/backend/turn"
 )
 
 // figures reads like "8.2 s · 1.9k in · 14k cached · 640 out · $0.02".
@@ -13,16 +15,19 @@ func (r Run) figures() string {
 	}
 	parts := []string{"time unknown"}
 	if r.EndedAt != nil {
-		parts[0] = span(r.EndedAt.Sub(r.StartedAt))
+		parts[0] = Span(r.EndedAt.Sub(r.StartedAt))
+	}
+	if r.Tokens != nil && *r.Tokens == (turn.Tokens{}) && !r.TokensPartial && r.CostUSD != nil && *r.CostUSD == 0 {
+		return parts[0] + " · no model"
 	}
 	if r.Tokens == nil {
 		parts = append(parts, "tokens unknown")
 	} else {
-		parts = append(parts, count(r.Tokens.Input+r.Tokens.CacheWrite)+" in")
+		parts = append(parts, Count(r.Tokens.Input+r.Tokens.CacheWrite)+" in")
 		if r.Tokens.CacheRead > 0 {
-			parts = append(parts, count(r.Tokens.CacheRead)+" cached")
+			parts = append(parts, Count(r.Tokens.CacheRead)+" cached")
 		}
-		if parts = append(parts, count(r.Tokens.Output)+" out"); r.TokensPartial {
+		if parts = append(parts, Count(r.Tokens.Output)+" out"); r.TokensPartial {
 			parts[len(parts)-1] += " (partial)"
 		}
 	}
@@ -37,7 +42,8 @@ func (r Run) figures() string {
 	return strings.Join(parts, " · ")
 }
 
-func span(d time.Duration) string {
+// Span writes a length of time as a run's figures do.
+func Span(d time.Duration) string {
 	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%.1f s", d.Seconds())
@@ -47,7 +53,8 @@ func span(d time.Duration) string {
 	return fmt.Sprintf("%d h %d min", int(d.Hours()), int(d.Minutes())%60)
 }
 
-func count(n int64) string {
+// Count writes a number of tokens as a run's figures do.
+func Count(n int64) string {
 	switch {
 	case n < 1000:
 		return fmt.Sprint(n)

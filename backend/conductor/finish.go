@@ -23,7 +23,7 @@ const (
 func (r *activeRun) finish(result turn.Result) (next *activeRun) {
 	c, ctx := r.seat.c, context.WithoutCancel(r.ctx)
 	failure := r.settle(ctx, result)
-	notify(ctx, c.Hooks.RunEnded, r.event(), r.reportHook)
+	r.announce(ctx, c.Hooks.RunEnded)
 
 	r.mu.Lock()
 	var parked *Thread
@@ -63,7 +63,7 @@ func (r *activeRun) finish(result turn.Result) (next *activeRun) {
 		r.seat.closeAgent()
 		return nil
 	}
-	if parked != nil {
+	if parked != nil && parked.Surface != SurfaceStep {
 		notify(ctx, c.Hooks.Parked, *parked, logFailure)
 	}
 	return next
@@ -101,7 +101,7 @@ func (r *activeRun) settle(ctx context.Context, result turn.Result) (failure *tu
 		}
 	}
 	if failure != nil {
-		run.Status, run.Error = StatusError, clip(failure.Message, maxSummary)
+		run.Status, run.Error, run.Refusal = StatusError, clip(failure.Message, maxSummary), failure.Refusal
 	}
 	if run.Status == StatusCancelled || run.Status == StatusError {
 		run.TokensPartial = run.TokensPartial || run.Tokens != nil && run.CostUSD == nil
@@ -121,7 +121,7 @@ func (r *activeRun) leaveThread(tx *store.Tx, thread *Thread, failure *turn.Fail
 		// The earlier engine's session has missed this turn.
 		thread.SessionID = ""
 	}
-	if r.run.Status == StatusDone && thread.Surface != SurfaceProbe {
+	if r.run.Status == StatusDone && r.run.WorkflowRun == "" && !r.call.Literal && thread.Surface != SurfaceProbe && !r.call.Step {
 		if last, _ := store.Setting[string](tx.DB, settingLastEngine); last != thread.Engine {
 			if err := tx.SetSetting(settingLastEngine, thread.Engine); err != nil {
 				return err
@@ -139,6 +139,8 @@ func (r *activeRun) closingWords(thread *Thread, failure *turn.Failure) turn.Blo
 		return turn.Block{Kind: turn.KindStatus, Text: "Stopped."}
 	case failure == nil:
 		return turn.Block{}
+	case r.run.WorkflowRun != "" && !failure.Limited:
+		return turn.Block{Kind: turn.KindError, Text: failure.Message, Details: failure.Details}
 	case failure.Limited:
 		return turn.Block{Kind: turn.KindStatus, Text: failure.Message, Details: failure.Details}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"downbeat/backend/backlog"
 	"downbeat/backend/fault"
+	"downbeat/backend/tools"
 	"downbeat/backend/turn"
 )
 
@@ -19,7 +20,9 @@ type Hooks struct {
 	RunStarted   []func(ctx context.Context, e RunEvent) error
 	// RunEnded sees the outcome just before it is stored, so what it changes is in place when the run reads as ended.
 	// It is not called for a run whose process died.
-	RunEnded    []func(ctx context.Context, e RunEvent) error
+	RunEnded []func(ctx context.Context, e RunEvent) error
+	// FollowUp runs after an engine's turn, before its run closes.
+	FollowUp    []func(ctx context.Context, f FollowUp) error
 	Parked      []func(ctx context.Context, thread Thread) error
 	LimitLifted []func(ctx context.Context, thread Thread) error
 }
@@ -51,7 +54,12 @@ type Preparation struct {
 	Instructions []string
 	// Context are paragraphs for this turn alone.
 	Context []string
+
+	step *Thread
 }
+
+// ForStep reports whether the turn is for a step of one of Thread's workflows.
+func (p *Preparation) ForStep() bool { return p.step != nil }
 
 // RunEvent is a run beginning or ending.
 type RunEvent struct {
@@ -60,6 +68,15 @@ type RunEvent struct {
 	// Dir is the working directory, once the turn has been prepared.
 	Dir  string
 	Emit func(turn.Block)
+}
+
+// FollowUp is the chance to add to a run.
+type FollowUp struct {
+	Call tools.Call
+	Note func(text string)
+	// Stage is for running a workflow. It is nil after a question, a failure or a stop, and on a ticket's thread,
+	// where a question would keep the work from review.
+	Stage *Stage
 }
 
 // notify calls every hook, and reports each failure without letting it stop the others.

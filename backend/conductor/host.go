@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -34,6 +35,7 @@ type activeRun struct {
 	notes         []string
 	previousRunID string
 	dir           string
+	env           []string
 	ctx           context.Context
 	cancel        context.CancelCauseFunc
 
@@ -46,6 +48,8 @@ type activeRun struct {
 	waiters      int
 	waitingSince time.Time
 	waited       time.Duration
+	// own is what the engine has used, and ofSteps what workflow steps have.
+	own, ofSteps *turn.Usage
 	saveDue      bool
 	stopStall    func()
 	ended        bool
@@ -225,9 +229,27 @@ func (r *activeRun) Activity(what string) {
 
 func (r *activeRun) Usage(total turn.Usage) {
 	r.update(func() {
-		r.run.Tokens, r.run.TokensPartial, r.run.CostUSD, r.run.Progress.Tokens = &total.Tokens, total.Partial, total.CostUSD, &total.Tokens
-		r.progressed()
+		r.own = &total
+		r.totalUsage()
 	})
+}
+
+func (r *activeRun) totalUsage() {
+	total := sumUsage(r.own, r.ofSteps)
+	r.run.Tokens, r.run.TokensPartial, r.run.CostUSD, r.run.Progress.Tokens = &total.Tokens, total.Partial, total.CostUSD, &total.Tokens
+	r.progressed()
+}
+
+// sumUsage leaves the cost unknown if either is.
+func sumUsage(a, b *turn.Usage) turn.Usage {
+	if a == nil || b == nil {
+		return *cmp.Or(a, b)
+	}
+	sum := turn.Usage{Tokens: a.Tokens.Plus(b.Tokens), Partial: a.Partial || b.Partial}
+	if a.CostUSD != nil && b.CostUSD != nil {
+		sum.CostUSD = new(*a.CostUSD + *b.CostUSD)
+	}
+	return sum
 }
 
 func (r *activeRun) Retrying(retry turn.Retry) {
@@ -273,7 +295,7 @@ func (r *activeRun) History(ctx context.Context) ([]turn.Message, error) {
 }
 
 func (r *activeRun) Tools() (list []turn.Tool) {
-	for _, tool := range r.seat.c.deps.Tools.List(true) {
+	for _, tool := range r.seat.c.deps.Tools.List(r.ctx, r.call) {
 		schema, _ := json.Marshal(tool.Schema())
 		list = append(list, turn.Tool{Name: tool.Name, Description: tool.Description, Schema: schema})
 	}

@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -24,6 +25,7 @@ const (
 // Kinds of pending question.
 const (
 	PendingAsk        = "ask"
+	PendingWorkflow   = "workflow"
 	PendingPermission = "permission"
 )
 
@@ -34,9 +36,12 @@ type Pending struct {
 	ThreadID string `json:"threadId"`
 	RunID    string `json:"runId"`
 	Kind     string `json:"kind" ts_type:"'ask'|'workflow'|'permission'"`
-	// Workflow names the workflow that asks.
-	Workflow string        `json:"workflow,omitempty"`
-	Question turn.Question `json:"question" gorm:"serializer:json"`
+	// Workflow is the title of the workflow that asks, Step the path of its step, and Ref its own name for the question.
+	Workflow    string        `json:"workflow,omitempty"`
+	WorkflowRun string        `json:"workflowRun,omitempty"`
+	Step        string        `json:"step,omitempty"`
+	Ref         string        `json:"-"`
+	Question    turn.Question `json:"question" gorm:"serializer:json"`
 	// Permission is set for a permission request, whose Question.Options are the verdicts on offer.
 	Permission *turn.Permission `json:"permission,omitempty" gorm:"serializer:json"`
 	// Rules are what allowing it for the ticket or the project would grant.
@@ -81,7 +86,7 @@ func (t *Thread) ask(tx *store.Tx, runID string, question turn.Question) error {
 	if question.Text = strings.TrimSpace(question.Text); question.Text == "" || len(question.Text) > maxArgs || len(question.Options) > maxOptions {
 		return fault.New(fault.Invalid, "a question needs a text of at most %d kB, and at most %d options", maxArgs>>10, maxOptions)
 	}
-	waiting, err := readPending(tx.DB, "thread_id = ?", t.ID)
+	waiting, err := readPending(tx.DB, "thread_id = ? AND kind = 'ask'", t.ID)
 	if err != nil {
 		return err
 	}
@@ -122,43 +127,53 @@ func (c *Conductor) Answer(ctx context.Context, reply Answer) (Sent, error) {
 		if pending == nil || pending.ID != reply.QuestionID {
 			return fault.New(fault.Stale, "that question is no longer waiting: it was answered or withdrawn")
 		}
-		var given answer
 		if pending.Kind == PendingPermission {
-			given, err = thread.decide(tx, *pending, reply)
-		} else if given.Text, err = answerText(pending.Question, reply); err == nil {
-			err = thread.appendMessage(tx, turn.RoleUser, pending.RunID, turn.Block{Kind: turn.KindText, Text: given.Text})
+			given, err := thread.decide(tx, *pending, reply)
+			return cmp.Or(err, thread.storeAnswer(tx, *pending, given))
 		}
+		values, err := answerValues(pending.Question, reply)
 		if err != nil {
 			return err
 		}
-		encoded, _ := json.Marshal(given)
-		thread.touch(tx, FeedPending)
-		return tx.Exec("UPDATE pending SET answer = ? WHERE id = ?", string(encoded), pending.ID).Error
+		given := answer{Text: strings.Join(values, ", ")}
+		if err := thread.appendMessage(tx, turn.RoleUser, pending.RunID, turn.Block{Kind: turn.KindText, Text: given.Text}); err != nil {
+			return err
+		}
+		if pending.Kind == PendingWorkflow {
+			return c.answerWorkflow(tx, thread, *pending, values, true)
+		}
+		return thread.storeAnswer(tx, *pending, given)
 	})
 }
 
-func answerText(question turn.Question, reply Answer) (string, error) {
+func (t *Thread) storeAnswer(tx *store.Tx, pending Pending, given answer) error {
+	encoded, _ := json.Marshal(given)
+	t.touch(tx, FeedPending)
+	return tx.Exec("UPDATE pending SET answer = ? WHERE id = ?", string(encoded), pending.ID).Error
+}
+
+func answerValues(question turn.Question, reply Answer) ([]string, error) {
 	var parts []string
 	for _, choice := range reply.Choices {
 		option, ok := optionFor(question.Options, choice)
 		if !ok {
-			return "", notAnOption(question.Options, choice)
+			return nil, notAnOption(question.Options, choice)
 		}
 		parts = append(parts, option)
 	}
 	if len(parts) > 1 && !question.Multiple {
-		return "", fault.New(fault.Invalid, "this question takes one answer")
+		return nil, fault.New(fault.Invalid, "this question takes one answer")
 	}
 	if text := strings.TrimSpace(reply.Text); text != "" {
 		if !question.FreeText {
-			return "", notAnOption(question.Options, text)
+			return nil, notAnOption(question.Options, text)
 		}
 		parts = append(parts, text)
 	}
 	if len(parts) == 0 {
-		return "", fault.New(fault.Invalid, "the answer is empty")
+		return nil, fault.New(fault.Invalid, "the answer is empty")
 	}
-	return strings.Join(parts, ", "), nil
+	return parts, nil
 }
 
 func optionFor(options []string, choice string) (string, bool) {
@@ -196,7 +211,7 @@ func (p Pending) Typed(line string) Answer {
 	if _, whole := optionFor(p.Question.Options, line); !whole && p.Question.Multiple {
 		reply.Choices = strings.Split(line, ",")
 	}
-	if _, err := answerText(p.Question, reply); err != nil {
+	if _, err := answerValues(p.Question, reply); err != nil {
 		reply.Choices, reply.Text = nil, line
 	}
 	return reply

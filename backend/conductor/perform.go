@@ -35,7 +35,7 @@ func (s *seat) performUnprompted() {
 	var run *activeRun
 	err := s.c.change(s.c.life, s.threadID, func(tx *store.Tx, thread *Thread) (err error) {
 		if !thread.Running {
-			run, err = s.begin(tx, thread, nil)
+			run, err = s.begin(tx, thread, nil, "")
 		}
 		return err
 	})
@@ -50,13 +50,14 @@ func (r *activeRun) drive() (next *activeRun) {
 	watching, stopWatching := context.WithCancel(r.ctx)
 	watchers.Go(func() { s.cancelOnStop(watching, func() { r.cancel(errStopped) }) })
 	r.watchForStall()
-	notify(r.ctx, s.c.Hooks.RunStarted, r.event(), r.reportHook)
+	r.announce(r.ctx, s.c.Hooks.RunStarted)
 	r.retitle()
 
 	var result turn.Result
 	if err := fault.Guard(func() error { return r.takeTurn(&result) }); err != nil {
 		result = turn.Failed(err)
 	}
+	r.followUp(result)
 	stopWatching()
 	watchers.Wait()
 	if r.ctx.Err() != nil || s.agent != nil && !s.agent.Alive() {
@@ -89,12 +90,22 @@ func (r *activeRun) event() RunEvent {
 	return RunEvent{Thread: r.thread, Run: r.run, Dir: r.dir, Emit: r.emitSystem}
 }
 
+// announce keeps a step's runs from the hooks: they are part of their workflow's run.
+func (r *activeRun) announce(ctx context.Context, hooks []func(context.Context, RunEvent) error) {
+	if r.thread.Surface != SurfaceStep {
+		notify(ctx, hooks, r.event(), r.reportHook)
+	}
+}
+
 func (r *activeRun) reportHook(err error) {
 	r.emitSystem(turn.Block{Kind: turn.KindError, Text: sentence(err.Error())})
 }
 
 func (r *activeRun) takeTurn(result *turn.Result) error {
 	s := r.seat
+	if r.run.WorkflowRun != "" {
+		return r.driveWorkflow(result)
+	}
 	if len(r.said) == 0 {
 		r.dir = s.agent.setup.Dir
 		*result = r.converse(turn.Input{Unprompted: true})
@@ -104,7 +115,7 @@ func (r *activeRun) takeTurn(result *turn.Result) error {
 	if err != nil {
 		return err
 	}
-	r.dir = p.Dir
+	r.dir, r.env = p.Dir, p.Env
 	for rerun := false; ; rerun = true {
 		if err := s.openAgent(r.ctx, p); err != nil {
 			return err

@@ -32,19 +32,25 @@ func (r *activeRun) Permit(ctx context.Context, request turn.Permission) turn.De
 	if r.thread.Purpose.ReadOnly() && (request.Action == turn.ActionCommand || request.Action == turn.ActionEdit) {
 		return turn.Decision{Reason: "This turn is for planning: you cannot edit files or run commands. Put the work in a ticket."}
 	}
-	rules := grants.RulesFor(request, r.dir)
+	return r.consult(ctx, request, r.dir, r.call.Actor.Author.Name)
+}
+
+func (r *activeRun) consult(ctx context.Context, request turn.Permission, dir, who string) turn.Decision {
+	rules := grants.RulesFor(request, dir)
 	if r.granted(ctx, rules) {
 		return turn.Decision{Allow: true}
 	}
 	if r.approver != nil {
-		if decision, decided := r.approver(request); decided {
+		done := r.waitForPerson()
+		decision, decided := r.approver(request)
+		if done(); decided {
 			return decision
 		}
 	}
 	request.Diff, request.Detail = clip(request.Diff, maxShown), clip(request.Detail, maxShown)
 	pending := Pending{
 		ID: ledger.NewID(), ThreadID: r.thread.ID, RunID: r.run.ID, Kind: PendingPermission, Permission: &request, Rules: rules,
-		Question: turn.Question{Text: r.call.Actor.Author.Name + " asks to " + wish(request), Options: []string{VerdictOnce, VerdictDeny}},
+		Question: turn.Question{Text: who + " asks to " + wish(request), Options: []string{VerdictOnce, VerdictDeny}},
 	}
 	if len(rules) > 0 {
 		pending.Question.Options = []string{VerdictOnce, VerdictTicket, VerdictAlways, VerdictDeny}

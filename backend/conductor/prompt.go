@@ -29,6 +29,9 @@ func (c *Conductor) instructions(p *Preparation) string {
 		return ""
 	}
 	parts := []string{prompt("common"), prompt(string(p.Thread.Purpose)), describeProject(p)}
+	if p.Thread.Surface == SurfaceStep {
+		parts = []string{prompt("step"), describeProject(p)}
+	}
 	parts = append(parts, p.Instructions...)
 	if playbook := p.Thread.Playbook; playbook != nil {
 		parts = append(parts, "# The playbook for this delivery\n"+playbook.Body)
@@ -103,6 +106,13 @@ func (r *activeRun) input(p *Preparation) (turn.Input, error) {
 		if err != nil {
 			return turn.Input{}, err
 		}
+		if previous.WorkflowRun != "" && len(notes) == 0 && !a.info.ReadsHistory {
+			missed, err := r.missedMessages()
+			if err != nil {
+				return turn.Input{}, err
+			}
+			notes = append(notes, "Since your last turn a workflow ran in this thread:\n\n"+retell(missed))
+		}
 		if previous.Interrupted {
 			notes = append(notes, "Your last turn was interrupted. Check what it left half done before you go on.")
 		}
@@ -114,8 +124,28 @@ func (r *activeRun) input(p *Preparation) (turn.Input, error) {
 		notes = append(notes, describeTicket(p.Ticket, a.info.ReadsHistory || a.toldTicket != p.Ticket.Version))
 		a.toldTicket = p.Ticket.Version
 	}
+	waiting, err := visiblePending(c.store.Read(r.ctx), r.thread.ID)
+	if err != nil {
+		return turn.Input{}, err
+	}
+	if waiting != nil && waiting.Kind == PendingWorkflow {
+		notes = append(notes, fmt.Sprintf("The workflow %q is waiting on the question %q, with the options %q, and the message below is none of them. "+
+			"If it settles the question, call answer_workflow; if the person has moved on, call cancel_workflow.", waiting.Workflow, waiting.Question.Text, waiting.Question.Options))
+	}
 	cards, err := readCards(c.store.Read(r.ctx), r.thread.ID)
 	return c.inputOf(slices.Concat(notes, describeCards(cards), p.Context, r.notes), r.said), err
+}
+
+// missedMessages are those of the runs that workflows have taken since the engine's last.
+func (r *activeRun) missedMessages() ([]turn.Message, error) {
+	db, after := r.seat.c.store.Read(r.ctx), int64(0)
+	err := db.Raw(`SELECT coalesce(min(after_seq), 0) FROM runs WHERE thread_id = @thread AND after_seq > (
+		SELECT coalesce(max(after_seq), -1) FROM runs WHERE thread_id = @thread AND workflow_run = '' AND id <> @run)`,
+		map[string]any{"thread": r.thread.ID, "run": r.run.ID}).Scan(&after).Error
+	if err != nil {
+		return nil, err
+	}
+	return readMessages(db, r.thread.ID, after, r.run.AfterSeq+1, maxHistory, true)
 }
 
 func describeCards(cards []turn.Card) (notes []string) {

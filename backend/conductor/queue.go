@@ -26,7 +26,7 @@ type Queued struct {
 
 func readQueue(db *gorm.DB, threadID string) ([]Queued, error) {
 	queue := []Queued{}
-	err := db.Raw("SELECT * FROM queue WHERE thread_id = ? ORDER BY seq", threadID).Scan(&queue).Error
+	err := db.Raw("SELECT * FROM queue WHERE thread_id = ? AND workflow_run = '' ORDER BY seq", threadID).Scan(&queue).Error
 	return queue, err
 }
 
@@ -90,7 +90,7 @@ func (r *activeRun) steer(ctx context.Context, session turn.Steerer) {
 }
 
 func (r *activeRun) offerNext(ctx context.Context) (*Queued, error) {
-	const first = "SELECT id FROM queue WHERE thread_id = ? AND NOT offered ORDER BY seq LIMIT 1"
+	const first = "SELECT id FROM queue WHERE thread_id = ? AND NOT offered AND workflow_run = '' ORDER BY seq LIMIT 1"
 	db, id := r.seat.c.store, ""
 	if err := db.Read(ctx).Raw(first, r.run.ThreadID).Scan(&id).Error; err != nil || id == "" {
 		return nil, err

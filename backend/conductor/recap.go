@@ -15,6 +15,10 @@ const (
 
 // recap tells a new session the conversation so far: the latest of it, and always the first thing the person said.
 func recap(history []turn.Message) string {
+	return "This conversation began before your session did. So far:\n\n" + retell(history)
+}
+
+func retell(history []turn.Message) string {
 	var lines []string
 	room := maxRecap
 	for i, message := range slices.Backward(history) {
@@ -32,7 +36,7 @@ func recap(history []turn.Message) string {
 		lines = append(lines, line)
 	}
 	slices.Reverse(lines)
-	return "This conversation began before your session did. So far:\n\n" + strings.Join(lines, "\n\n")
+	return strings.Join(lines, "\n\n")
 }
 
 func recapLine(message turn.Message) string {

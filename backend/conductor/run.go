@@ -34,6 +34,10 @@ type Run struct {
 	Status   Status    `json:"status" ts_type:"'running'|'done'|'asked'|'cancelled'|'error'"`
 	Stop     turn.Stop `json:"stop" ts_type:"string"`
 	Engine   string    `json:"engine"`
+	// WorkflowRun is set when a workflow took the run in place of the engine.
+	WorkflowRun string `json:"workflowRun,omitempty"`
+	// Refusal is turn.Failure's.
+	Refusal string `json:"refusal,omitempty"`
 	// Text is what the agent said. Snapshots leave it out, as their messages hold it.
 	Text  string `json:"text"`
 	Error string `json:"error"`
@@ -125,7 +129,7 @@ func (c *Conductor) SessionCall(ctx context.Context, threadID string) (tools.Cal
 		return tools.Call{}, err
 	}
 	if !thread.Running {
-		return tools.Call{}, errNoTurn()
+		return c.callOf(thread, ""), errNoTurn()
 	}
 	return c.callOf(thread, thread.LastRunID), nil
 }
@@ -135,9 +139,15 @@ func errNoTurn() error {
 }
 
 func (c *Conductor) callOf(thread Thread, runID string) tools.Call {
-	actor := ledger.Agent(thread.ProjectID, c.engineTitle(thread.Engine), runID)
+	// A step's changes undo with the run that its workflow is part of.
+	actor := ledger.Agent(thread.ProjectID, c.engineTitle(thread.Engine), cmp.Or(thread.ParentRunID, runID))
 	actor.Label = thread.Title
-	return tools.Call{Actor: actor, BoardID: thread.BoardID, ThreadID: thread.ID}
+	return tools.Call{Actor: actor, BoardID: thread.BoardID, ThreadID: thread.ID, Step: thread.Surface == SurfaceStep, Literal: c.isLiteral(thread.Engine)}
+}
+
+func (c *Conductor) isLiteral(id string) bool {
+	engine, err := c.Engine(id)
+	return err == nil && engine.Describe().Literal
 }
 
 func (c *Conductor) engineTitle(id string) string {

@@ -38,11 +38,12 @@ type seat struct {
 	runs       chan *activeRun
 	warm, wake chan struct{}
 	// review has the goroutine look whether the seat is still wanted.
-	review  chan struct{}
-	evicted atomic.Bool
-	active  atomic.Pointer[activeRun]
-	changes broadcast
-	agent   *agent
+	review chan struct{}
+	// evicted is cleared by new work, and dismissed is not.
+	evicted, dismissed atomic.Bool
+	active             atomic.Pointer[activeRun]
+	changes            broadcast
+	agent              *agent
 
 	// Guarded by Conductor.mu. While holds is above zero someone is about to hand the seat work, so it must stay.
 	holds    int
@@ -176,7 +177,7 @@ func (s *seat) serve() {
 		}
 		stopTimer()
 		stopTimer = s.c.clock.After(IdleAfter, s.evict)
-		s.evicted.Store(s.c.life.Err() != nil)
+		s.evicted.Store(s.c.life.Err() != nil || s.dismissed.Load())
 		signal(s.review)
 	}
 }

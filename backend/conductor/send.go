@@ -53,7 +53,12 @@ func (c *Conductor) Send(ctx context.Context, message Message) (sent Sent, err e
 	if err := c.checkMessage(ctx, message.ThreadID, block); err != nil {
 		return sent, err
 	}
-	return c.advance(ctx, message.ThreadID, message.Approver, func(tx *store.Tx, thread *Thread) error { return thread.enqueue(tx, block) })
+	return c.advance(ctx, message.ThreadID, message.Approver, func(tx *store.Tx, thread *Thread) error {
+		if taken, err := c.routeToWorkflow(tx, thread, block); taken || err != nil {
+			return err
+		}
+		return thread.enqueue(tx, block)
+	})
 }
 
 func (c *Conductor) checkMessage(ctx context.Context, threadID string, block turn.Block) error {
@@ -112,7 +117,11 @@ func queueContinue(tx *store.Tx, thread *Thread) error {
 	if err != nil || len(queue) > 0 || thread.Running {
 		return err
 	}
-	return thread.enqueue(tx, turn.Block{Kind: turn.KindText, Text: ContinueText})
+	last, err := findRuns(tx.DB, "r.id = ? AND r.workflow_run <> '' AND r.status IN ('cancelled', 'error')", thread.LastRunID)
+	if len(last) > 0 {
+		return thread.cue(tx, last[0].WorkflowRun)
+	}
+	return cmp.Or(err, thread.enqueue(tx, turn.Block{Kind: turn.KindText, Text: ContinueText}))
 }
 
 // RetryWith sends the person's last message again, on another engine that is ready. except may be empty.
@@ -166,8 +175,16 @@ func (c *Conductor) advance(ctx context.Context, threadID string, approver Appro
 	return sent, err
 }
 
-// beginIfDue begins a run when there are queued messages, or when every question has its answer.
+// beginIfDue begins a run when a workflow is cued, when there are queued messages, or when every question has its answer.
 func (s *seat) beginIfDue(tx *store.Tx, thread *Thread, approver Approver) (*activeRun, error) {
+	var cued string
+	err := tx.Raw("DELETE FROM queue WHERE seq = (SELECT min(seq) FROM queue WHERE thread_id = ? AND workflow_run <> '') RETURNING workflow_run", thread.ID).Scan(&cued).Error
+	if err != nil {
+		return nil, err
+	}
+	if cued != "" {
+		return s.begin(tx, thread, approver, cued)
+	}
 	queue, err := readQueue(tx.DB, thread.ID)
 	if err != nil {
 		return nil, err
@@ -180,7 +197,7 @@ func (s *seat) beginIfDue(tx *store.Tx, thread *Thread, approver Approver) (*act
 	if len(queue) == 0 && (len(questions) == 0 || unanswered) {
 		return nil, nil
 	}
-	run, err := s.begin(tx, thread, approver)
+	run, err := s.begin(tx, thread, approver, "")
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +220,7 @@ func (s *seat) beginIfDue(tx *store.Tx, thread *Thread, approver Approver) (*act
 	thread.touch(tx, FeedQueue)
 	thread.touch(tx, FeedPending)
 	return run, errors.Join(
-		tx.Exec("DELETE FROM queue WHERE thread_id = ?", thread.ID).Error,
+		tx.Exec("DELETE FROM queue WHERE thread_id = ? AND workflow_run = ''", thread.ID).Error,
 		tx.Exec("DELETE FROM pending WHERE thread_id = ? AND kind = 'ask'", thread.ID).Error)
 }
 
@@ -216,10 +233,10 @@ func (r *activeRun) takeQuestion(question Pending) {
 	r.said = append(r.said, turn.Block{Text: question.Answer.Text})
 }
 
-func (s *seat) begin(tx *store.Tx, thread *Thread, approver Approver) (*activeRun, error) {
+func (s *seat) begin(tx *store.Tx, thread *Thread, approver Approver, workflowRun string) (*activeRun, error) {
 	run := Run{
 		ID: ledger.NewID(), ThreadID: thread.ID, Status: StatusRunning, Engine: thread.Engine, StartedAt: tx.Now,
-		Playbooks: []string{}, Playbook: thread.Playbook, AfterSeq: thread.LastSeq,
+		Playbooks: []string{}, Playbook: thread.Playbook, AfterSeq: thread.LastSeq, WorkflowRun: workflowRun,
 	}
 	active := &activeRun{seat: s, run: run, approver: approver, previousRunID: thread.LastRunID, heard: tx.Now}
 	thread.LastRunID, thread.ParkedUntil, thread.Running = run.ID, nil, true
@@ -240,7 +257,8 @@ func (c *Conductor) Stop(ctx context.Context, threadID string) (Run, error) {
 		thread.touch(tx, FeedPending)
 		return errors.Join(
 			tx.Exec("UPDATE runs SET stop_requested = true WHERE thread_id = ? AND status = 'running'", threadID).Error,
-			tx.Exec("DELETE FROM pending WHERE thread_id = ? AND kind = 'ask'", threadID).Error,
+			tx.Exec("DELETE FROM pending WHERE thread_id = ? AND kind <> 'permission'", threadID).Error,
+			tx.Exec("DELETE FROM queue WHERE thread_id = ? AND workflow_run <> ''", threadID).Error,
 			thread.save(tx, "parked_until"))
 	})
 	if err != nil {

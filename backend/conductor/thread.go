@@ -30,6 +30,8 @@ const (
 	SurfaceCode      Surface = "code"
 	SurfaceDoctor    Surface = "doctor"
 	SurfaceProbe     Surface = "probe"
+	// SurfaceStep is the session of one agent step of a workflow.
+	SurfaceStep Surface = "step"
 )
 
 // Playbook is a playbook as it was when a delivery began.
@@ -48,7 +50,7 @@ type Thread struct {
 	BoardID   int64        `json:"boardId"`
 	TicketID  int64        `json:"-"`
 	TicketKey string       `json:"ticketKey"`
-	Surface   Surface      `json:"surface" ts_type:"'assistant'|'code'|'doctor'|'probe'"`
+	Surface   Surface      `json:"surface" ts_type:"'assistant'|'code'|'doctor'|'probe'|'step'"`
 	Purpose   turn.Purpose `json:"purpose" ts_type:"string"`
 	Title     string       `json:"title"`
 	Engine    string       `json:"engine"`
@@ -73,6 +75,9 @@ type Thread struct {
 	Activity string `json:"activity" gorm:"->"`
 	Running  bool   `json:"running" gorm:"->"`
 
+	ParentID string `json:"-"`
+	// ParentRunID is the run on whose account a step works.
+	ParentRunID   string `json:"-" gorm:"->"`
 	Shelf         string `json:"-"`
 	SessionID     string `json:"-"`
 	SessionEngine string `json:"-"`
@@ -92,6 +97,7 @@ const (
 // A finished ticket's thread is archived by derivation, so reopening or undoing the ticket brings it back.
 const threadView = `SELECT * FROM (SELECT t.*,
 	coalesce(r.status = 'running', false) AS running,
+	coalesce((SELECT last_run_id FROM threads WHERE id = t.parent_id), '') AS parent_run_id,
 	t.shelf = 'archived' OR (t.shelf = '' AND t.ticket_id <> 0 AND r.status IS NOT 'running'
 		AND coalesce(NOT k.live OR k.status IN ('done', 'cancelled'), true)) AS archived,
 	iif(r.status = 'running', coalesce(r.progress ->> 'activity', ''), '') AS activity,
@@ -165,17 +171,22 @@ type NewThread struct {
 	Mode    turn.Mode    `json:"mode,omitempty" ts_type:"string"`
 	Options turn.Options `json:"options,omitempty" ts_type:"Record<string,string>"`
 
+	// OrMenu falls back on the engine that has no model, when no other is ready.
+	OrMenu bool `json:"orMenu,omitempty"`
+
 	// By default a thread is an assistant's, for backlog turns.
 	Surface  Surface      `json:"-"`
 	Purpose  turn.Purpose `json:"-"`
 	Origins  []string     `json:"-"`
 	Playbook *Playbook    `json:"-"`
+	// id and parentID are for a step.
+	id, parentID string
 }
 
 // CreateThread makes a thread. It is not listed until it has a message, so it can be made early in order to Warm it.
 func (c *Conductor) CreateThread(ctx context.Context, spec NewThread) (Thread, error) {
 	thread := Thread{
-		ID: ledger.NewID(), ProjectID: spec.ProjectID, BoardID: spec.BoardID, Title: oneLine(spec.Title, maxTitle),
+		ID: cmp.Or(spec.id, ledger.NewID()), ParentID: spec.parentID, ProjectID: spec.ProjectID, BoardID: spec.BoardID, Title: oneLine(spec.Title, maxTitle),
 		Surface: cmp.Or(spec.Surface, SurfaceAssistant), Purpose: cmp.Or(spec.Purpose, turn.Backlog),
 		Engine: spec.Engine, Mode: cmp.Or(spec.Mode, turn.ModeAsk), Options: spec.Options,
 		Origins: append([]string{}, spec.Origins...), Playbook: spec.Playbook, State: "idle",
@@ -184,7 +195,7 @@ func (c *Conductor) CreateThread(ctx context.Context, spec NewThread) (Thread, e
 		return thread, err
 	}
 	if thread.Engine == "" {
-		thread.Engine = c.chooseEngine(ctx, thread.Purpose)
+		thread.Engine = c.chooseEngine(ctx, thread.Purpose, spec.OrMenu)
 	}
 	if err := c.checkSettings(&thread); err != nil {
 		return thread, err

@@ -27,7 +27,7 @@ type ThreadQuery struct {
 
 // Threads lists a project's threads.
 func (c *Conductor) Threads(ctx context.Context, q ThreadQuery) ([]Thread, error) {
-	where, args := "WHERE project_id = ? AND last_seq > 0", []any{q.ProjectID}
+	where, args := "WHERE project_id = ? AND last_seq > 0 AND surface <> 'step'", []any{q.ProjectID}
 	switch match := fulltext.Match(q.Search, true); {
 	case match != "":
 		where += ` AND (number IN (SELECT -rowid FROM thread_texts WHERE thread_texts MATCH ? AND rowid < 0)
@@ -59,7 +59,7 @@ func (c *Conductor) CardThreads(ctx context.Context, projectID int64) ([]Thread,
 
 // ActiveThreads returns the threads, in all projects, that are running, parked or waiting for the person.
 func (c *Conductor) ActiveThreads(ctx context.Context) ([]Thread, error) {
-	return findThreads(c.store.Read(ctx), `WHERE surface <> 'probe' AND NOT archived AND id IN (
+	return findThreads(c.store.Read(ctx), `WHERE surface NOT IN ('probe', 'step') AND NOT archived AND id IN (
 		SELECT thread_id FROM runs WHERE status = 'running' UNION SELECT thread_id FROM pending
 		UNION SELECT id FROM threads WHERE parked_until IS NOT NULL) ORDER BY updated_at DESC LIMIT ?`, 10*threadPage)
 }

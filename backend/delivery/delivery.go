@@ -31,6 +31,8 @@ type Deps struct {
 	CommandEnv func(context.Context) []string
 	// AgentConfig lists the files and folders of a repository through which it can make an agent run commands.
 	AgentConfig []string
+	// Scripts, if set, lists further files in a board's checkout that hold commands, such as workflows.
+	Scripts func(ctx context.Context, board backlog.Board) []string
 }
 
 // Delivery delivers the tickets of all projects.

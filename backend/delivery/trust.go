@@ -78,6 +78,13 @@ func (d *Delivery) Setup(ctx context.Context, boardID int64) (Setup, error) {
 	if setup.AgentFiles, err = d.repositoryAgentFiles(ctx, board); err != nil {
 		return setup, err
 	}
+	if d.Scripts != nil {
+		scripts, err := agentFiles(board.Repo, d.Scripts(ctx, board))
+		if err != nil {
+			return setup, err
+		}
+		setup.AgentFiles = append(setup.AgentFiles, scripts...)
+	}
 	agreed, err := d.trusted(ctx, boardID)
 	if err != nil {
 		return setup, err
@@ -207,14 +214,23 @@ func agentFiles(dir string, paths []string) ([]AgentFile, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Git may give two working trees of one commit different line ends.
-		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 		files = append(files, AgentFile{
 			Path: name, Text: strings.ToValidUTF8(string(content[:min(len(content), maxShownBytes)]), "\uFFFD"), Cut: len(content) > maxShownBytes,
-			version: fmt.Sprintf("%x", sha256.Sum256(append([]byte(name+"\x00"), content...))),
+			version: versionOf(name, content),
 		})
 	}
 	return files, nil
+}
+
+// versionOf ignores line ends, which git may make differ between two working trees of one commit.
+func versionOf(name string, content []byte) string {
+	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(name+"\x00"), bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))...)))
+}
+
+// Trusts reports whether the person has trusted this content of one of a board's Scripts.
+func (d *Delivery) Trusts(ctx context.Context, boardID int64, name string, content []byte) (bool, error) {
+	agreed, err := d.trusted(ctx, boardID)
+	return slices.Contains(agreed.Versions, versionOf(name, content)), err
 }
 
 // configures reports whether a change to a path changes what Downbeat or agents run.

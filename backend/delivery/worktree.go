@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"downbeat/backend/backlog"
+	"downbeat/backend/command"
 	"downbeat/backend/fault"
 	"downbeat/backend/git"
 	"downbeat/backend/proc"
@@ -20,8 +21,7 @@ import (
 )
 
 const (
-	fetchPatience  = 20 * time.Second
-	maxSetupOutput = 64 << 10
+	fetchPatience = 20 * time.Second
 )
 
 // narrator is how work done before a turn shows in its thread.
@@ -197,60 +197,18 @@ func copyFile(from string, root *os.Root, path string) error {
 	return errors.Join(err, copied.Close())
 }
 
-func (d *Delivery) runSetup(ctx context.Context, dir, command string, tell narrator) error {
-	summary, _, _ := strings.Cut(command, "\n")
+func (d *Delivery) runSetup(ctx context.Context, dir, script string, tell narrator) error {
+	summary, _, _ := strings.Cut(script, "\n")
 	tell.activity("Setting up: " + summary)
-	began := d.Store.Clock.Now()
-	shell, args := proc.Shell(command)
-	process, err := d.Supervisor.Start(proc.Command{
-		Path: shell, Args: args, Dir: dir, Env: d.CommandEnv(ctx), Lease: tell.lease, MergeStderr: true,
-	})
-	if err != nil {
+	shell, args := proc.Shell(script)
+	trace, err := command.Run(ctx, d.Supervisor, proc.Command{Path: shell, Args: args, Dir: dir, Env: d.CommandEnv(ctx), Lease: tell.lease},
+		func(line string) { tell.activity("Setting up: " + line) })
+	if trace == nil {
 		return err
 	}
-	_ = process.Stdin.Close()
-	defer context.AfterFunc(ctx, process.End)()
-	output := &liveOutput{show: func(line string) { tell.activity("Setting up: " + line) }}
-	_, _ = io.Copy(output, process.Stdout)
-	code, err := process.Wait()
-
-	trace := &turn.Trace{
-		Name: "Set-up", Action: turn.ActionCommand, Summary: summary, ExitCode: &code, Output: output.String(),
-		DurationMS: d.Store.Clock.Now().Sub(began).Milliseconds(), Outcome: turn.OutcomeFailed,
-	}
-	switch {
-	case ctx.Err() != nil:
-		trace.Outcome, err = turn.OutcomeInterrupted, ctx.Err()
-	case err == nil && code == 0:
-		trace.Outcome, trace.OK = turn.OutcomeSuccess, true
-	case err == nil:
-		err = fault.New(fault.NotReady, "the set-up command `%s` failed with exit code %d. Fix it and start again, or start without set-up", summary, code)
+	if trace.Name, trace.Summary = "Set-up", summary; err == nil && !trace.OK {
+		err = fault.New(fault.NotReady, "the set-up command `%s` failed with exit code %d. Fix it and start again, or start without set-up", summary, *trace.ExitCode)
 	}
 	tell.emit(turn.Block{Kind: turn.KindTrace, Trace: trace})
 	return err
-}
-
-// liveOutput keeps the end of what a command prints, and shows its latest line as it goes.
-type liveOutput struct {
-	show func(line string)
-	tail []byte
-	cut  bool
-}
-
-func (o *liveOutput) Write(data []byte) (int, error) {
-	if o.tail = append(o.tail, data...); len(o.tail) > maxSetupOutput {
-		o.tail, o.cut = o.tail[len(o.tail)-maxSetupOutput:], true
-	}
-	if text := strings.TrimSpace(string(data)); text != "" {
-		o.show(fmt.Sprintf("%.120s", text[strings.LastIndexAny(text, "\r\n")+1:]))
-	}
-	return len(data), nil
-}
-
-func (o *liveOutput) String() string {
-	text := strings.ToValidUTF8(string(o.tail), "")
-	if o.cut {
-		return "[earlier output left out]\n" + text
-	}
-	return text
 }

@@ -21,7 +21,7 @@ func TestTheShippedPlaybooksLoadAndNameOnlyRealTools(t *testing.T) {
 	for _, entry := range r.shelf().Entries {
 		ids = append(ids, entry.Playbook.ID)
 		for _, name := range entry.Playbook.Tools {
-			if !slices.ContainsFunc(r.Tools.List(true), func(tool *tools.Tool) bool { return tool.Name == name }) {
+			if !slices.ContainsFunc(r.Tools.List(context.Background(), tools.Call{ThreadID: "t"}), func(tool *tools.Tool) bool { return tool.Name == name }) {
 				t.Errorf("%s names the tool %s", entry.Playbook.ID, name)
 			}
 		}

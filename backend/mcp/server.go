@@ -27,24 +27,48 @@ func newServer(registry *tools.Registry, version string, inThread bool, caller C
 		options.Instructions = outsideInstructions
 	}
 	server := sdk.NewServer(&sdk.Implementation{Name: Name, Title: "Downbeat", Version: version}, options)
-	for _, tool := range registry.List(inThread) {
-		server.AddTool(&sdk.Tool{
+	// Answered here rather than from a list given to the SDK, because the tools depend on the caller and can change.
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			result, err := next(ctx, method, request)
+			switch request := request.(type) {
+			case *sdk.ListToolsRequest:
+				if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
+					// A caller that may not call anything yet still learns the tools.
+					call, _ := caller("", request.Session.ID())
+					list.Tools = describe(registry.List(ctx, call))
+				}
+			case *sdk.CallToolRequest:
+				return callTool(ctx, registry, caller, request), nil
+			}
+			return result, err
+		}
+	})
+	return server
+}
+
+func describe(list []*tools.Tool) []*sdk.Tool {
+	described := make([]*sdk.Tool, len(list))
+	for i, tool := range list {
+		described[i] = &sdk.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema(),
 			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly, DestructiveHint: new(false), OpenWorldHint: new(false)},
-		}, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			var result json.RawMessage
-			call, err := caller(clientName(request), request.Session.ID())
-			if err == nil {
-				result, err = registry.Call(ctx, call, tool.Name, request.Params.Arguments)
-			}
-			if err != nil {
-				// As a result rather than a protocol error, so that the model reads it.
-				return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: err.Error()}}}, nil
-			}
-			return &sdk.CallToolResult{StructuredContent: result, Content: []sdk.Content{&sdk.TextContent{Text: string(result)}}}, nil
-		})
+		}
 	}
-	return server
+	return described
+}
+
+func callTool(ctx context.Context, registry *tools.Registry, caller Caller, request *sdk.CallToolRequest) *sdk.CallToolResult {
+	var result json.RawMessage
+	call, err := caller(clientName(request), request.Session.ID())
+	if err == nil {
+		result, err = registry.Call(ctx, call, request.Params.Name, request.Params.Arguments)
+	}
+	if err != nil {
+		// As a result rather than a protocol error, so that the model reads it.
+		return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: err.Error()}}}
+	}
+	return &sdk.CallToolResult{StructuredContent: result, Content: []sdk.Content{&sdk.TextContent{Text: string(result)}}}
 }
 
 func clientName(request *sdk.CallToolRequest) string {

@@ -58,8 +58,8 @@ func withoutNulls(value any) any {
 	return value
 }
 
-// readable shortens a validation error, which walks the schema aloud and quotes the whole value.
-func readable(err error) string {
+// Readable shortens a validation error, which walks the schema aloud and quotes the whole value.
+func Readable(err error) string {
 	text := strings.NewReplacer("validating root: ", "", "validating /properties/", "", "/properties/", ".").Replace(err.Error())
 	if runes := []rune(text); len(runes) > maxComplaint {
 		text = string(runes[:maxComplaint/2]) + "…" + string(runes[len(runes)-maxComplaint/2:])

@@ -28,6 +28,8 @@ type Call struct {
 	BoardID int64
 	// ThreadID is empty outside Downbeat's own threads.
 	ThreadID string
+	// Step is set for an agent that serves a step of a workflow, and Literal for an engine that has no model.
+	Step, Literal bool
 }
 
 // Kit is a described group of tools.
@@ -48,14 +50,21 @@ type Spec struct {
 // Tool is a registered tool.
 type Tool struct {
 	Spec
-	Kit    Kit
-	schema func() *jsonschema.Resolved
-	decode func(args json.RawMessage) (any, error)
-	run    func(ctx context.Context, call Call, input any) (any, error)
+	Kit Kit
+	// A registered tool has schema and decode; a bound one has described.
+	described map[string]any
+	schema    func() *jsonschema.Resolved
+	decode    func(args json.RawMessage) (any, error)
+	run       func(ctx context.Context, call Call, input any) (any, error)
 }
 
 // Schema returns the JSON Schema of the tool's arguments.
-func (t *Tool) Schema() *jsonschema.Schema { return t.schema().Schema() }
+func (t *Tool) Schema() any {
+	if t.schema == nil {
+		return t.described
+	}
+	return t.schema().Schema()
+}
 
 // Policy sees every call before it runs, with its decoded input. Its error refuses the call, and is what the model reads.
 type Policy func(ctx context.Context, call Call, tool *Tool, input any) error
@@ -65,6 +74,8 @@ type Registry struct {
 	tools    []*Tool
 	policies []Policy
 	enums    map[reflect.Type]*jsonschema.Schema
+	// providers give the tools that differ from one caller to the next.
+	providers []func(ctx context.Context, call Call) []*Tool
 }
 
 // NewRegistry returns an empty registry.
@@ -97,9 +108,40 @@ func Enum[T ~string](r *Registry, values []T) {
 // Use adds a policy.
 func (r *Registry) Use(policy Policy) { r.policies = append(r.policies, policy) }
 
-// List returns the tools in the order they were registered, which keeps prompts cacheable.
-func (r *Registry) List(inThread bool) []*Tool {
+// Provide adds tools that depend on the caller, such as a project's workflows.
+func (r *Registry) Provide(provider func(ctx context.Context, call Call) []*Tool) {
+	r.providers = append(r.providers, provider)
+}
+
+// Bind makes a tool for a provider. run checks its own arguments; schema only describes them.
+func Bind(kit Kit, spec Spec, schema map[string]any, run func(ctx context.Context, call Call, args json.RawMessage) (any, error)) *Tool {
+	return &Tool{Spec: spec, Kit: kit, described: schema, run: func(ctx context.Context, call Call, input any) (any, error) {
+		return run(ctx, call, input.(json.RawMessage))
+	}}
+}
+
+// List returns a caller's tools, always in the same order, which keeps prompts cacheable.
+func (r *Registry) List(ctx context.Context, call Call) []*Tool {
+	list := r.fixed(call)
+	for _, provider := range r.providers {
+		list = append(list, provider(ctx, call)...)
+	}
+	return list
+}
+
+func (r *Registry) fixed(call Call) []*Tool {
+	inThread := call.ThreadID != "" && !call.Step
 	return slices.DeleteFunc(slices.Clone(r.tools), func(tool *Tool) bool { return tool.Kit.InThread && !inThread })
+}
+
+// Named returns a registered tool, or nil.
+func (r *Registry) Named(name string) *Tool { return named(r.tools, name) }
+
+func named(list []*Tool, name string) *Tool {
+	if at := slices.IndexFunc(list, func(tool *Tool) bool { return tool.Name == name }); at >= 0 {
+		return list[at]
+	}
+	return nil
 }
 
 // Call checks the arguments, applies the policies and runs the tool.
@@ -132,17 +174,18 @@ func (r *Registry) Permit(ctx context.Context, call Call, name string, args any)
 }
 
 func (r *Registry) admit(ctx context.Context, call Call, name string, args json.RawMessage) (*Tool, any, error) {
-	available := r.List(call.ThreadID != "")
-	index := slices.IndexFunc(available, func(tool *Tool) bool { return tool.Name == name })
-	if index < 0 {
-		names := make([]string, len(available))
-		for i, tool := range available {
-			names[i] = tool.Name
+	tool := named(r.fixed(call), name)
+	if tool == nil {
+		available := r.List(ctx, call)
+		if tool = named(available, name); tool == nil {
+			names := make([]string, len(available))
+			for i, tool := range available {
+				names[i] = tool.Name
+			}
+			return nil, nil, fault.New(fault.NotFound, "there is no tool %.60q. The tools are: %s", name, strings.Join(names, ", "))
 		}
-		return nil, nil, fault.New(fault.NotFound, "there is no tool %.60q. The tools are: %s", name, strings.Join(names, ", "))
 	}
-	tool := available[index]
-	input, err := tool.parse(args)
+	input, err := tool.Parse(args)
 	for _, policy := range r.policies {
 		if err == nil {
 			err = policy(ctx, call, tool, input)
@@ -151,7 +194,8 @@ func (r *Registry) admit(ctx context.Context, call Call, name string, args json.
 	return tool, input, err
 }
 
-func (t *Tool) parse(args json.RawMessage) (any, error) {
+// Parse checks and decodes a tool's arguments.
+func (t *Tool) Parse(args json.RawMessage) (any, error) {
 	if len(args) > MaxArgs {
 		return nil, fault.New(fault.Invalid, "the arguments of %s are over %d MB. Split the work into several calls", t.Name, MaxArgs>>20)
 	}
@@ -162,14 +206,17 @@ func (t *Tool) parse(args json.RawMessage) (any, error) {
 	if err := json.Unmarshal(args, &fields); err != nil {
 		return nil, fault.New(fault.Invalid, "the arguments of %s must be one JSON object: %v", t.Name, err)
 	}
+	if t.schema == nil {
+		return args, nil
+	}
 	err := t.schema().Validate(withoutNulls(fields))
 	var input any
 	if err == nil {
 		input, err = t.decode(args)
 	}
 	if err != nil {
-		takes := strings.Join(slices.Sorted(maps.Keys(t.Schema().Properties)), ", ")
-		return nil, fault.New(fault.Invalid, "bad arguments for %s: %s. It takes: %s", t.Name, readable(err), takes)
+		takes := strings.Join(slices.Sorted(maps.Keys(t.schema().Schema().Properties)), ", ")
+		return nil, fault.New(fault.Invalid, "bad arguments for %s: %s. It takes: %s", t.Name, Readable(err), takes)
 	}
 	return input, nil
 }

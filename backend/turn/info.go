@@ -12,6 +12,8 @@ type Info struct {
 	Steerable bool     `json:"steerable"`
 	// ReadsHistory engines keep no session of their own: they call Host.History, and need no recap.
 	ReadsHistory bool `json:"readsHistory"`
+	// Literal engines have no model: they take what the person types at its word.
+	Literal bool `json:"literal"`
 	// UsesProfiles engines run on Downbeat's model profiles, so their key errors point there.
 	UsesProfiles bool `json:"usesProfiles"`
 	// Takes and Makes are media types, such as image/png.

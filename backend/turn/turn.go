@@ -103,6 +103,8 @@ type Failure struct {
 	Details string
 	// Need is set when setting the engine up would cure it.
 	Need Need
+	// Refusal is set when the model's provider turned the request down: "context-window-exceeded", or else "provider-error".
+	Refusal string
 	// Limited marks a usage or rate limit. LiftsAt is zero unless the agent stated a time.
 	Limited bool
 	LiftsAt time.Time

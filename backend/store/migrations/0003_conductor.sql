@@ -6,6 +6,7 @@ CREATE TABLE threads (
   board_id INTEGER NOT NULL,
   ticket_id INTEGER NOT NULL,
   ticket_key TEXT NOT NULL,
+  parent_id TEXT NOT NULL, -- the thread whose workflow this one serves a step of
   surface TEXT NOT NULL,
   purpose TEXT NOT NULL,
   title TEXT NOT NULL,
@@ -37,7 +38,9 @@ CREATE TABLE runs (
   status TEXT NOT NULL,
   stop TEXT NOT NULL,
   engine TEXT NOT NULL,
+  workflow_run TEXT NOT NULL, -- set when a workflow takes the run in place of the engine
   error TEXT NOT NULL,
+  refusal TEXT NOT NULL,
   interrupted BOOLEAN NOT NULL,
   started_at DATETIME NOT NULL,
   ended_at DATETIME,
@@ -76,6 +79,7 @@ CREATE TABLE queue (
   seq INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
   thread_id TEXT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+  workflow_run TEXT NOT NULL DEFAULT '', -- set for a workflow that is due to go on, in place of a message
   offered BOOLEAN NOT NULL,
   block TEXT NOT NULL
 );
@@ -89,6 +93,9 @@ CREATE TABLE pending (
   run_id TEXT NOT NULL,
   kind TEXT NOT NULL,
   workflow TEXT NOT NULL,
+  workflow_run TEXT NOT NULL,
+  step TEXT NOT NULL,
+  ref TEXT NOT NULL,
   question TEXT NOT NULL,
   permission TEXT,
   rules TEXT,
