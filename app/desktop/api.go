@@ -9,12 +9,14 @@ import (
 
 	"downbeat/app"
 	"downbeat/backend/fault"
+	"downbeat/backend/store"
 )
 
 // API holds the methods that the view calls, one file for each feature. After changing them, run `make bindings`.
 type API struct {
 	memory    *memory
 	quitAsked atomic.Bool
+	dark      atomic.Bool
 	importing importing
 
 	// opened closes once the fields below are set.
@@ -34,6 +36,10 @@ func (a *API) open(ctx context.Context, home string) {
 		}
 		news := newPump()
 		go news.run(ctx, func(batch json.RawMessage) { runtime.EventsEmit(ctx, "batch", batch) })
+		go followColourScheme(ctx, func(dark bool) {
+			a.dark.Store(dark)
+			news.changed([]store.Entry{{Kind: "colour-scheme"}})
+		})
 		a.app.Conductor.Listen(news.happened)
 		if _, err = a.app.Store.Subscribe(news.changed); err != nil {
 			return err

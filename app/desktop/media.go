@@ -3,8 +3,12 @@ package desktop
 import (
 	"context"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 
+	"downbeat/backend/fault"
+	"downbeat/backend/media"
 	"downbeat/backend/turn"
 )
 
@@ -23,6 +27,19 @@ func (a *API) Attach(threadID string, upload Upload) (turn.Media, error) {
 		}
 		return stored, a.app.Conductor.CheckAttachment(ctx, threadID, stored)
 	})
+}
+
+// AttachDropped is Attach for a file that was dropped on the window.
+func (a *API) AttachDropped(threadID, path string) (turn.Media, error) {
+	name := filepath.Base(path)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > media.MaxSize {
+		return turn.Media{}, fault.New(fault.Invalid, "%s cannot be attached. Drop a file of at most %d MB", name, media.MaxSize>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return turn.Media{}, err
+	}
+	return a.Attach(threadID, Upload{Name: name, Data: data})
 }
 
 // serveMedia answers /media/ID with a stored picture. Nothing else is served, since it would run as a page of the app.

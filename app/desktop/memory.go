@@ -81,3 +81,6 @@ func (a *API) Remember(preferences map[string]string) {
 		maps.DeleteFunc(state.Preferences, func(_, value string) bool { return value == "" })
 	})
 }
+
+// DesktopIsDark reports a dark style that the web view cannot see for itself.
+func (a *API) DesktopIsDark() bool { return a.dark.Load() }

@@ -2,6 +2,9 @@ package desktop
 
 import (
 	"context"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 )
@@ -27,6 +30,15 @@ func (a *API) AnswerQuit(quit bool) error {
 		}
 		return nil
 	})
+}
+
+// quitOnSignal does not ask: nobody is there to answer when the system logs out or shuts down.
+func (a *API) quitOnSignal(ctx context.Context) {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	<-signals
+	a.quitAsked.Store(true)
+	runtime.Quit(ctx)
 }
 
 func raise(ctx context.Context) {

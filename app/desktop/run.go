@@ -65,10 +65,15 @@ func Run() error {
 		Bind:              []any{api},
 		ErrorFormatter:    formatError,
 		LogLevel:          logger.WARNING,
+		// It shows only in text fields and on selected text.
+		EnableDefaultContextMenu: true,
+		// WebKitGTK hides dropped files from the page, so there their paths come as an event.
+		DragAndDrop: &options.DragAndDrop{EnableFileDrop: goruntime.GOOS == "linux"},
 		// With acceleration, WebKitGTK draws a blank window on some drivers.
 		Linux: &linux.Options{Icon: icon, ProgramName: "downbeat", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
 		Mac:   &mac.Options{About: &mac.AboutInfo{Title: "Downbeat", Icon: icon}},
 		OnStartup: func(ctx context.Context) {
+			go api.quitOnSignal(ctx)
 			api.open(ctx, home)
 			restorePosition(ctx, last.place())
 			only.onSecondLaunch(func() { raise(ctx) })

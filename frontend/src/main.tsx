@@ -9,6 +9,7 @@ import { projectOf } from "@/project/current";
 import { App } from "@/shell/App";
 import { runShortcut } from "@/shell/commands";
 import { currentPlace, restorePlace } from "@/shell/navigation";
+import { desktopDarkQuery } from "@/shell/theme";
 import "./style.css";
 
 addEventListener("keydown", runShortcut);
@@ -16,7 +17,11 @@ addEventListener("keydown", runShortcut);
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
 
 async function readFirstPage() {
-  const [projects] = await Promise.all([queryClient.fetchQuery(projectsQuery()).catch(() => []), loadPreferences()]);
+  const [projects] = await Promise.all([
+    queryClient.fetchQuery(projectsQuery()).catch(() => []),
+    loadPreferences(),
+    queryClient.prefetchQuery(desktopDarkQuery()),
+  ]);
   restorePlace();
   const { projectId, route } = currentPlace();
   const project = projectOf(projects, projectId);

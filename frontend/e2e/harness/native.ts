@@ -2,7 +2,7 @@ import { expect } from "@playwright/test";
 import type { Display } from "./display";
 import { built, freePort, Program } from "./processes";
 
-export const keys = { enter: "\uE007", escape: "\uE00C", control: "\uE009" };
+export const keys = { tab: "\uE004", enter: "\uE007", escape: "\uE00C", control: "\uE009" };
 
 const elementKey = "element-6066-11e4-a52e-4f735466cecf";
 type Handle = { [elementKey]: string };
@@ -75,6 +75,13 @@ export class NativeWindow {
 
   type(name: string, text: string) {
     return this.withControl(name, (path) => this.send("POST", `${path}/value`, { text }));
+  }
+
+  /** Types over whatever the field holds. */
+  async fill(name: string, text: string) {
+    await this.click(name);
+    await this.press(keys.control, "a");
+    await this.type(name, text);
   }
 
   /** Presses keys together, as in `press(keys.control, "k")`. */

@@ -27,11 +27,12 @@ export async function freePort(): Promise<number> {
 export class Program {
   output = "";
   readonly process: ChildProcess;
+  /** Also waits for the descendants that share its output. */
   readonly ended: Promise<unknown>;
 
   constructor(path: string, args: string[], options: SpawnOptions) {
     this.process = spawn(path, args, { detached: true, ...options });
-    this.ended = once(this.process, "exit");
+    this.ended = once(this.process, "close");
     for (const stream of [this.process.stdout, this.process.stderr]) {
       stream?.on("data", (data) => {
         this.output += data;

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { expect } from "@playwright/test";
 import { built, Program } from "./processes";
 
 /** One part of a reply by the scripted model. All the fields are in engines/enginetest/script.go. */
@@ -118,6 +119,7 @@ export class World {
 
   async destroy() {
     await this.model.stop();
-    rmSync(this.dir, { recursive: true, force: true, maxRetries: 10 });
+    // An agent may still be writing as it is ended.
+    await expect(() => rmSync(this.dir, { recursive: true, force: true })).toPass({ timeout: 15_000 });
   }
 }

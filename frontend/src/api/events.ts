@@ -29,3 +29,7 @@ export function followEvents() {
 export const onQuitRequest = (listener: (runs: number) => void) => EventsOn("quit-request", listener);
 
 export const onImportProgress = (listener: (done: number) => void) => EventsOn("import-progress", listener);
+
+/** Files dropped on the window, on Linux, where the page's own drop event holds none. */
+export const onDroppedPaths = (listener: (x: number, y: number, paths: string[]) => void) =>
+  EventsOn("wails:file-drop", listener);

@@ -10,8 +10,8 @@ import { IconButton } from "@/ui/Button";
 import { Textarea } from "@/ui/Field";
 import { matches } from "@/ui/keys";
 import { toastError } from "@/ui/toasts";
-import { attach } from "./attach";
-import { emptyDraft, useDraft } from "./draft";
+import { useAttaching } from "./attach";
+import { emptyDraft, moveDraft, useDraft } from "./draft";
 import { EnginePicker, ModePicker, OptionsPicker } from "./pickers";
 import { useSuggestions } from "./Suggestions";
 import { usePanel } from "./state";
@@ -57,12 +57,9 @@ export function Composer({ draftId, threadId, onSent }: Props) {
     threadId().then(api.Warm).catch(console.debug);
   }
 
-  const attaching = useAction(async (files: File[]) => {
-    for (const file of files) {
-      const media = await attach(await threadId(), file);
-      changeDraft(({ attachments }) => ({ attachments: [...attachments.filter(({ id }) => id !== media.id), media] }));
-    }
-  });
+  const attaching = useAttaching(threadId, (media) =>
+    changeDraft(({ attachments }) => ({ attachments: [...attachments.filter(({ id }) => id !== media.id), media] })),
+  );
   const canSend = !attaching.busy && (draft.text.trim() !== "" || draft.attachments.length > 0);
 
   // Sends wait for one another, so that quick messages keep their order.
@@ -78,6 +75,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
       .then(async ([id]) => {
         await api.Send({ threadId: id, text, attachments, focus: all });
         usePanel.setState(({ sent }) => ({ sent: sent + 1 }));
+        moveDraft(draftId, id);
         onSent(id);
       })
       .catch((error) => {
@@ -107,11 +105,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
       ? "Ask for changes"
       : "Ask or plan. @ to mention, / for playbooks";
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: dropping is one of three ways to attach; the button is another
-    <div
-      className="@container box relative mx-3.5 mb-2 shrink-0 has-[textarea:focus]:border-accent"
-      onDrop={(event) => attaching.run([...event.dataTransfer.files])}
-    >
+    <div className="@container box relative mx-3.5 mb-2 shrink-0 has-[textarea:focus]:border-accent">
       {suggestions.list}
       <div className="flex flex-wrap gap-1 px-2.5 pt-2.5 empty:hidden">
         {focus.map((one) => (
@@ -149,9 +143,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
           setCaret(target.selectionStart);
           warm();
         }}
-        onPaste={({ clipboardData }) =>
-          clipboardData.types.includes("text/plain") || attaching.run([...clipboardData.files])
-        }
+        onPaste={attaching.onPaste}
       />
       <input
         ref={picker}

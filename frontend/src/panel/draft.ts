@@ -21,6 +21,13 @@ export function useDraft(id: string) {
   return [draft, change] as const;
 }
 
+/** What was typed while a new thread's first message was on its way belongs to that thread. */
+export function moveDraft(from: string, to: string) {
+  const draft = recall(`draft:${from}`);
+  remember(`draft:${from}`, "");
+  remember(`draft:${to}`, draft);
+}
+
 /** The @word, or the /word that begins the message, which ends at the caret. */
 export function tokenAt(text: string, caret: number) {
   const found = /(?:^(\/)|(?<!\S)(@))(\S*)$/.exec(text.slice(0, caret));

@@ -1,9 +1,15 @@
+import { useQuery } from "@tanstack/react-query";
 import { useLayoutEffect } from "react";
+import { api } from "@/api";
 import { remember, usePreference } from "@/api/preferences";
+import { live } from "@/api/queries";
+
+export const desktopDarkQuery = () => live(["desktop dark"], ["colour-scheme"], api.DesktopIsDark);
 
 /** Applies the chosen theme; with none chosen, the system's. */
 export function useTheme() {
-  const theme = usePreference("theme");
+  const desktopIsDark = useQuery(desktopDarkQuery()).data;
+  const theme = usePreference("theme") || (desktopIsDark ? "dark" : "");
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
     const system = matchMedia("(prefers-color-scheme: dark)");

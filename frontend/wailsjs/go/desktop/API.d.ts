@@ -31,6 +31,8 @@ export function AssignModel(arg1:string,arg2:string):Promise<void>;
 
 export function Attach(arg1:string,arg2:desktop.Upload):Promise<turn.Media>;
 
+export function AttachDropped(arg1:string,arg2:string):Promise<turn.Media>;
+
 export function Attempts(arg1:string):Promise<Array<delivery.Attempt>>;
 
 export function BatchType():Promise<desktop.Batch>;
@@ -56,6 +58,8 @@ export function CreateThread(arg1:conductor.NewThread):Promise<conductor.Thread>
 export function CreateTicket(arg1:number,arg2:backlog.Draft):Promise<backlog.Ticket>;
 
 export function DeleteView(arg1:number,arg2:number):Promise<void>;
+
+export function DesktopIsDark():Promise<boolean>;
 
 export function Diff(arg1:delivery.Target):Promise<delivery.Diff>;
 

@@ -38,6 +38,10 @@ export function Attach(arg1, arg2) {
   return window['go']['desktop']['API']['Attach'](arg1, arg2);
 }
 
+export function AttachDropped(arg1, arg2) {
+  return window['go']['desktop']['API']['AttachDropped'](arg1, arg2);
+}
+
 export function Attempts(arg1) {
   return window['go']['desktop']['API']['Attempts'](arg1);
 }
@@ -88,6 +92,10 @@ export function CreateTicket(arg1, arg2) {
 
 export function DeleteView(arg1, arg2) {
   return window['go']['desktop']['API']['DeleteView'](arg1, arg2);
+}
+
+export function DesktopIsDark() {
+  return window['go']['desktop']['API']['DesktopIsDark']();
 }
 
 export function Diff(arg1) {
