@@ -156,7 +156,7 @@ func TestALeaseHasOneHolder(t *testing.T) {
 func TestACommandGetsItsSettingsAndNoMore(t *testing.T) {
 	s, dir := supervisor(t), t.TempDir()
 	command := proc.Command{Path: "sh", Dir: dir, Env: []string{"PATH=/usr/bin:/bin", "WORD=a b"}}
-	command.Args = []string{"-c", `echo "$WORD|$HOME|$PWD"; ls /proc/$$/fd | grep -x "[0-5]"; head -c 100000 /dev/zero >&2; echo end >&2; exit 7`}
+	command.Args = []string{"-c", `echo "$WORD|$HOME|$PWD"; for fd in 0 1 2 3 4 5; do [ -e /proc/$$/fd/$fd ] && echo $fd; done; head -c 100000 /dev/zero >&2; echo end >&2; exit 7`}
 	got, err := s.Output(t.Context(), command)
 	if want := "a b||" + dir + "\n0\n1\n2\n"; err != nil || got.Stdout != want || got.ExitCode != 7 {
 		t.Errorf("got %q, code %d, %v; want %q", got.Stdout, got.ExitCode, err, want)

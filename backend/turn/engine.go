@@ -32,6 +32,7 @@ type Session interface {
 type Steerer interface {
 	// Steer hands input to the running turn. The engine calls Host.Steered(id) where the agent reads it.
 	// A message not reported by the end of the turn must never reach the agent: the conductor sends it again.
+	// It may wait for the agent, which may be waiting on the Host: call it with no lock held.
 	Steer(ctx context.Context, id string, input Input) error
 }
 

@@ -153,7 +153,7 @@ func (s *session) request(message agent.Message, t *agent.Turn) (known bool) {
 				return
 			}
 			if decision.Reason != turn.Declined && t != nil && !t.Stopping() {
-				s.steer(agent.Object{"input": inputItems([]prompt.Part{{Text: prompt.Declined(decision.Reason)}})})
+				s.Request(s.steer(agent.Object{"input": inputItems([]prompt.Part{{Text: prompt.Declined(decision.Reason)}})}), nil)
 			}
 			s.Respond(message.ID, no)
 		})

@@ -92,24 +92,18 @@ func (s *session) Turn(ctx context.Context, input turn.Input, host turn.Host) tu
 }
 
 // Steer implements turn.Steerer. Codex drops a message that its turn did not read.
-func (s *session) Steer(_ context.Context, id string, input turn.Input) error {
-	t, err := s.Current()
-	if err != nil {
-		return err
-	}
+func (s *session) Steer(ctx context.Context, id string, input turn.Input) error {
 	parts, err := prompt.Parts(input)
 	if err != nil {
 		return err
 	}
-	if s.turnID.Load() == nil {
-		return report.ErrTurnOver
-	}
-	return t.Steers.Add(id, id, func() { s.steer(agent.Object{"clientUserMessageId": id, "input": inputItems(parts)}) })
+	return s.RequestSteer(ctx, id, id, s.steer(agent.Object{"clientUserMessageId": id, "input": inputItems(parts)}))
 }
 
-func (s *session) steer(request agent.Object) {
+// steer is refused by Codex if its turn has ended or not yet begun.
+func (s *session) steer(request agent.Object) func(id string) agent.Object {
 	request["threadId"], request["expectedTurnId"] = s.threadID, s.turnID.Load()
-	s.Request(agent.RPC("turn/steer", request), nil)
+	return agent.RPC("turn/steer", request)
 }
 
 func inputItems(parts []prompt.Part) (items []agent.Object) {

@@ -120,16 +120,12 @@ func (s *session) Turn(ctx context.Context, input turn.Input, host turn.Host) tu
 }
 
 // Steer implements turn.Steerer.
-func (s *session) Steer(_ context.Context, id string, input turn.Input) error {
-	t, err := s.Current()
-	if err != nil {
-		return err
-	}
+func (s *session) Steer(ctx context.Context, id string, input turn.Input) error {
 	text, fields, err := messageFields(input)
 	if err != nil {
 		return err
 	}
-	return t.Steers.Add(id, steerKey(text), func() { s.Request(command("steer", fields), nil) })
+	return s.RequestSteer(ctx, id, steerKey(text), command("steer", fields))
 }
 
 // steerKey is the start of a message: pi echoes it with no id, and may add notes about its images.

@@ -75,3 +75,24 @@ func (s *Session) Resolve(id string, reply Reply) {
 		then(reply)
 	}
 }
+
+// RequestSteer sends a steer as a request, and returns once the agent has queued or refused it.
+func (s *Session) RequestSteer(ctx context.Context, id, key string, build func(id string) Object) error {
+	t, err := s.Current()
+	if err != nil {
+		return err
+	}
+	answered := make(chan error, 1)
+	if err := t.Steers.Add(id, key, func() { s.Request(build, func(reply Reply) { answered <- reply.Err }) }); err != nil {
+		return err
+	}
+	select {
+	case err = <-answered:
+	case <-t.ctx.Done():
+	case <-ctx.Done():
+	}
+	if err != nil {
+		t.Steers.Drop(key)
+	}
+	return err
+}
