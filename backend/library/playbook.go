@@ -51,6 +51,8 @@ func parsePlaybook(path, folder, text string) (Playbook, error) {
 	if !found {
 		return Playbook{}, fault.New(fault.Invalid, "%s, line 1: a playbook begins with front matter between two lines of ---", path)
 	}
+	// Text copied from a web page has no-break spaces, which YAML does not take as spaces.
+	head = strings.ReplaceAll(head, "\u00a0", " ")
 	var raw map[string]any
 	if err := textfile.YAML(path, head, firstLine, &raw); err != nil {
 		return Playbook{}, fmt.Errorf("%w. Quote a value that holds a colon, and indent with spaces", err)

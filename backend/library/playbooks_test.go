@@ -39,7 +39,7 @@ func TestAPlaybookIsReadAsPeopleWriteIt(t *testing.T) {
 	r := newRig(t)
 	for _, text := range []string{
 		"---\nid: ship-it\nwhen: Before a release\ntools: [a, b]\nworkTypes: [coding]\n---\nGo\n",
-		"\ufeff\r\n--- \r\nID: Ship It\r\nWhen_To_Use: >\r\n  Before a\r\n  release\r\nTools: a, b\r\nwork-types: Coding\r\n---\r\n\r\nGo",
+		"\ufeff\r\n--- \r\nID:\u00a0Ship It\r\nWhen_To_Use: >\r\n  Before a\r\n  release\r\nTools: a, b\r\nwork-types: Coding\r\n---\r\n\r\nGo",
 		"---\nname: ship-it\ndescription: 'Before a release'\nlicense: MIT\nallowed-tools: Bash(git:*)\nmetadata:\n  version: 1\ntools:\n- a\n- b\nwork_types:\n  - coding\n---\nGo\n",
 	} {
 		r.repo.Write(".downbeat/playbooks/any/skill.md", text)

@@ -152,7 +152,7 @@ func (b *Batch) readCSV(text string) error {
 			continue
 		}
 		line, _ := reader.FieldPos(0)
-		if words := strings.Trim(squeeze(all), "0123456789"); words == "total" || words == "totals" || words == "grandtotal" {
+		if isTotal(all) {
 			b.notes.add(b.at(t.skipped+line), "A row of totals is not imported")
 			continue
 		}
@@ -164,6 +164,11 @@ func (b *Batch) readCSV(text string) error {
 		return fault.New(fault.Invalid, "%s has a header and no tickets", b.name)
 	}
 	return nil
+}
+
+// isTotal recognises a row whose only word is "Total".
+func isTotal(cells string) bool {
+	return len(cells) < 200 && slices.Contains([]string{"total", "totals", "grandtotal"}, strings.Trim(squeeze(cells), "0123456789"))
 }
 
 type row struct {
