@@ -94,3 +94,14 @@ func TestADeliveryIsOfferedThePlaybooksThatFitIt(t *testing.T) {
 		t.Error("general work did not write to Files")
 	}
 }
+
+func TestAMessageThatBeginsWithAPlaybookIsNotTakenForTheAgentsOwnCommand(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	thread := must(r.Conductor.CreateThread(t.Context(), conductor.NewThread{ProjectID: r.project.ID})).ID
+	for _, text := range []string{"/groom the top ten", "/review SHOP-1"} {
+		if r.say(thread, text); len(r.model.Requests()) == 0 || !strings.Contains(r.model.Last().Text("user"), text) {
+			t.Fatalf("%q did not reach the model as typed", text)
+		}
+	}
+}

@@ -127,6 +127,16 @@ func BenchmarkImport(b *testing.B) {
 	}
 }
 
+func BenchmarkUndoImport(b *testing.B) {
+	for b.Loop() {
+		b.StopTimer()
+		r := newRig(b)
+		run := must(r.text("many.csv", chain(10_000))).RunID
+		b.StartTimer()
+		must(r.Ledger.Undo(b.Context(), run))
+	}
+}
+
 // awkwardText is what breaks spreadsheets, JSON and parsers, mixed with anything at all.
 func awkwardText() *rapid.Generator[string] {
 	piece := rapid.OneOf(rapid.SampledFrom([]string{"=", "+1", "-", "@", "'", `"`, ",", ";", "\t", "\n", "\r\n", " ", "é", "咖", "<b>", "Title"}), rapid.StringN(0, 4, -1))
