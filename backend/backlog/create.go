@@ -3,7 +3,6 @@ package backlog
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"downbeat/backend/fault"
 	"downbeat/backend/ledger"
@@ -28,19 +27,6 @@ type Draft struct {
 	BlockedBy []string    `json:"blockedBy,omitempty"`
 	// Top puts it first in its column rather than last.
 	Top bool `json:"top,omitempty"`
-	// Imported is for tickets that come from elsewhere.
-	Imported Imported `json:"-"`
-}
-
-// Imported is what a ticket brings from another tracker. Zero values mean the usual.
-type Imported struct {
-	Source string
-	// Number must not be taken. Numbers below the project's latest may have been used by tickets since deleted
-	// for good; see LastNumber.
-	Number               int64
-	CreatedAt, UpdatedAt time.Time
-	Position             *float64
-	Locked, Trashed      bool
 }
 
 // Create adds one ticket.
@@ -56,12 +42,11 @@ func (b *Backlog) Create(ctx context.Context, actor ledger.Actor, draft Draft) (
 
 // Create adds a ticket and returns its key.
 func (e *Editor) Create(draft Draft) (key string, err error) {
-	from := draft.Imported
 	r := &row{
-		ProjectID: e.Project.ID, Live: !from.Trashed, Version: 1, Source: from.Source, Locked: from.Locked,
+		ProjectID: e.Project.ID, Live: true, Version: 1,
 		Title: draft.Title, Body: draft.Body, Criteria: draft.Criteria, Labels: draft.Labels,
 		Status: cmp.Or(draft.Status, StatusTodo), Priority: cmp.Or(draft.Priority, PriorityNone), Kind: cmp.Or(draft.Kind, KindTicket),
-		CreatedAt: cmp.Or(from.CreatedAt, e.Now).UTC(), UpdatedAt: cmp.Or(from.UpdatedAt, from.CreatedAt, e.Now).UTC(),
+		CreatedAt: e.Now.UTC(), UpdatedAt: e.Now.UTC(),
 	}
 	if draft.Parent != "" {
 		parent, err := e.find(draft.Parent)
@@ -78,13 +63,11 @@ func (e *Editor) Create(draft Draft) (key string, err error) {
 	if err := r.clean(); err != nil {
 		return "", err
 	}
-	if r.Number, err = e.takeNumber(from.Number); err != nil {
+	if r.Number, err = e.takeNumber(0); err != nil {
 		return "", err
 	}
 	r.Key, r.Position = e.Project.Key(r.Number), float64(r.Number)
-	if from.Position != nil {
-		r.Position = *from.Position
-	} else if err := e.place(r, Place{Top: draft.Top, Bottom: !draft.Top}); err != nil {
+	if err := e.place(r, Place{Top: draft.Top, Bottom: !draft.Top}); err != nil {
 		return "", err
 	}
 	if err := e.insert(r); err != nil {
@@ -116,17 +99,12 @@ func (e *Editor) insert(r *row) error {
 	return r.index(e.DB, true)
 }
 
+// takeNumber gives out the next number, or for an import every number up to the one wanted.
 func (e *Editor) takeNumber(wanted int64) (number int64, err error) {
 	err = e.Raw("UPDATE projects SET last_number = iif(? = 0, last_number + 1, max(last_number, ?)) WHERE id = ? RETURNING last_number",
 		wanted, wanted, e.Project.ID).Scan(&number).Error
 	if number = cmp.Or(wanted, number); err == nil && (number < 1 || number > maxNumber) {
 		err = fault.New(fault.Invalid, "a ticket's number must be from 1 to %d, and %d is not", maxNumber, number)
 	}
-	return number, err
-}
-
-// LastNumber is the highest number that the project has ever given out.
-func (e *Editor) LastNumber() (number int64, err error) {
-	err = e.Raw("SELECT last_number FROM projects WHERE id = ?", e.Project.ID).Scan(&number).Error
 	return number, err
 }
