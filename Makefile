@@ -71,5 +71,9 @@ test-programs: $(FRONTEND)
 screenshots: test-programs
 	cd frontend && SCREENSHOTS=1 npm run --silent e2e -- screenshots
 
-bench: setup-test build
+# Linux only. ONLY names parts, as in `make bench ONLY="mcp launch"`.
+bench: build
+	@build/setup.sh bench
+	cd frontend && npx vite build bench --logLevel warn --emptyOutDir --outDir ../../$(TOOLS)/floor-page
+	go build $(RELEASE) -tags $(WINDOW) -o $(TOOLS)/floor ./build/bench/floor
 	go run ./build/bench $(ONLY)

@@ -80,10 +80,12 @@ linter() {
 }
 
 goal=${1:-}
+also=
 case $goal in
 linter-path) echo "$linter_dir/golangci-lint" && exit ;;
 run | test) ;;
-*) fail "usage: $0 run|test|linter-path" ;;
+bench) goal=test && also=build/bench/peer ;;
+*) fail "usage: $0 run|test|bench|linter-path" ;;
 esac
 
 has go || fail "Go is missing. Install it from https://go.dev/dl, then try again."
@@ -95,3 +97,4 @@ if [ "$goal" = test ]; then
 	build/agents/node.sh
 	linter
 fi
+[ -z "$also" ] || npm_packages "$also"

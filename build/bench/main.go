@@ -38,7 +38,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"mcp", b.mcpCalls}, {"commands", b.commands}, {"turns", b.turns}} {
+	}{{"mcp", b.mcpCalls}, {"commands", b.commands}, {"turns", b.turns}, {"launch", b.launches}, {"panel", b.panel}, {"workflows", b.workflows}} {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
 			part.run()
 		}

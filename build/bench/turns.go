@@ -18,7 +18,7 @@ import (
 // typing is how long the person takes over a message, and so how long an agent has to warm up or settle.
 const typing = 1500 * time.Millisecond
 
-// turns times a message to its first text, in the backend, beside the same Claude Code driven with nothing between.
+// turns times a message to its first text, in the backend and in the window, beside the same Claude Code driven with nothing between.
 func (b *bench) turns() {
 	ctx, model := context.Background(), enginetest.NewModel()
 	defer model.Close()
@@ -60,9 +60,12 @@ func (b *bench) turns() {
 		defer fresh.End()
 		return fresh.send()
 	})
-	later := sideBySide(9, func() float64 { return send(thread) }, bare.send)
+	inWindow, w := b.enterInWindow(model)
+	defer w.close()
+	later := sideBySide(9, func() float64 { return send(thread) }, bare.send, inWindow)
 	row("first, started while typing", figure(first[0]), figure(first[1]), atMost(first[0]/first[1], 1.5))
 	row("later", figure(later[0]), figure(later[1]), atMost(later[0]/later[1], 1.5))
+	row("later, from Enter to text in the window", figure(later[2]), figure(later[1]), atMost(later[2]/later[1], 1.5))
 }
 
 type bareAgent struct {

@@ -11,6 +11,7 @@ import { TicketLinks } from "@/ui/Markdown";
 import { Boundary, Loaded } from "@/ui/States";
 import { Toasts } from "@/ui/toasts";
 import { useAppCommands } from "./appCommands";
+import { useDrawnMark } from "./drawn";
 import { isWide, openTicket, type Route, usePlace } from "./navigation";
 import { PanelFrame } from "./PanelFrame";
 import { CurrentPage } from "./pages";
@@ -23,6 +24,7 @@ const Panel = lazy(() => import("@/panel/Panel"));
 export function App() {
   useTheme();
   useQuitQuestion();
+  useDrawnMark();
   const { projectId, route } = usePlace();
   const projects = useQuery(projectsQuery());
   const project = projectOf(projects.data ?? [], projectId);
