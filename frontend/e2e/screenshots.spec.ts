@@ -43,7 +43,15 @@ test("screenshots", async ({ native, world }) => {
   await native.type("Folder", world.repo + keys.enter);
   await native.sees("Ready");
   await shoot("setup");
-  await native.click("Go to the board");
+  await native.click("Settings");
+  for (const [what, name] of [
+    ["project", "Shop"],
+    ["board", "Storefront"],
+  ] as const) {
+    await native.click(`Rename the ${what}`);
+    await native.fill("Name", name + keys.enter);
+    await native.sees(name, "Project");
+  }
 
   world.tickets(
     {
@@ -115,11 +123,15 @@ test("screenshots", async ({ native, world }) => {
   await shoot("review");
 
   await native.press(keys.control, "1");
+  await native.click("Leave out SHOP-1");
   await native.type(
     "Message",
     `People drop off at the login step. Plan guest checkout, one PR per ticket.${keys.enter}`,
   );
   await native.sees("4 created");
+  for (const name of ["More for this thread", "Rename thread"]) await native.click(name);
+  await native.fill("Title", `Guest checkout${keys.enter}`);
+  await native.click("Message");
   await shoot("board");
   await native.press(keys.control, "k");
   await native.type("Search and commands", "ca");

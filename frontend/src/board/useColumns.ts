@@ -1,4 +1,5 @@
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import type { backlog } from "@/api";
 import { countsQuery, ticketsQuery, viewsQuery } from "@/api/backlog";
 import { parsed, remember, usePreference } from "@/api/preferences";
@@ -41,7 +42,9 @@ function useColumn(scope: Scope, status: Status, counts: Record<string, number> 
 /** The tickets of one status: a column of the board, a group of the list. */
 export type Column = ReturnType<typeof useColumn>;
 
-export function useColumns(scope: Scope) {
+export function useColumns(wanted: Scope) {
+  const [filter, applyFilter] = useState(wanted.filter);
+  const scope = { ...wanted, filter };
   const counts = useQuery({
     ...scopeCounts(scope),
     placeholderData: keepPreviousData,
@@ -54,5 +57,9 @@ export function useColumns(scope: Scope) {
     useColumn(scope, "done", counts.data),
     useColumn(scope, "cancelled", counts.data),
   ].filter((column) => column.shown);
+
+  // One filter is read at a time, so that typing over a large backlog does not queue a search for every key.
+  const reading = counts.isPlaceholderData || columns.some(({ query }) => query.isPlaceholderData && query.isFetching);
+  if (!reading && JSON.stringify(filter) !== JSON.stringify(wanted.filter)) applyFilter(wanted.filter);
   return { columns, counts };
 }

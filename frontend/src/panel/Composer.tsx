@@ -37,10 +37,10 @@ export function Composer({ draftId, threadId, onSent }: Props) {
   const [caret, setCaret] = useState(0);
   const sendKey = usePreference("sendKey") || "enter";
 
-  const [leftOut, setLeftOut] = useState<string[]>([]);
-  const focus = usePanel((state) => state.focus).filter(
-    (one) => !leftOut.includes(nameOf(one)) && one.key !== thread?.ticketKey,
-  );
+  const onScreen = usePanel((state) => state.focus);
+  const [leftOut, setLeftOut] = useState<turn.Focus[]>([]);
+  const isOwnTicket = ({ key }: turn.Focus) => !!key && key === thread?.ticketKey;
+  const focus = onScreen.filter((one) => !leftOut.includes(one) && !isOwnTicket(one));
 
   const wantsKeyboard = usePanel((state) => state.wantsKeyboard);
   useEffect(() => {
@@ -113,7 +113,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
             key={nameOf(one)}
             name={nameOf(one)}
             title={one.title}
-            onRemove={() => setLeftOut([...leftOut, nameOf(one)])}
+            onRemove={() => setLeftOut(onScreen.filter((other) => other === one || leftOut.includes(other)))}
           />
         ))}
         {draft.attachments.map(({ id, name }) => (

@@ -5,7 +5,7 @@ import { Markdown } from "@/ui/Markdown";
 import { Spinner } from "@/ui/Spinner";
 import { Notice } from "@/ui/States";
 import { attempts } from "./blocks/Block";
-import { splitSettled } from "./rows";
+import { streamingParts } from "./rows";
 import { useTranscript } from "./thread";
 
 /** The reply that is streaming, and what the agent is doing. */
@@ -16,7 +16,7 @@ export function Live() {
   if (!live) return null;
   return (
     <>
-      {splitSettled(live.text).map((part, index) => part && <Markdown key={index} text={part} />)}
+      {streamingParts(live.text).map((part, index) => part && <Markdown key={index} text={part} />)}
       {!paused && startedAt && <Activity progress={live.progress} startedAt={startedAt} />}
     </>
   );

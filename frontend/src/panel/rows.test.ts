@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { turn } from "@/api";
-import { rowsOf, splitSettled, summarise } from "./rows";
+import { rowsOf, streamingParts, summarise } from "./rows";
 
 const trace = (
   action: turn.Trace["action"],
@@ -42,8 +42,15 @@ test("a summary does not count a declined edit as made", () => {
 });
 
 test("streaming text is split between blocks, never inside code or a list", () => {
-  expect(splitSettled("One.\n\nTwo")).toEqual(["One.\n\n", "Two"]);
-  expect(splitSettled("One.\n\n```go\na\n\nb")).toEqual(["One.\n\n", "```go\na\n\nb"]);
-  expect(splitSettled("````\n```\n\nx\n````\n\nAfter")).toEqual(["````\n```\n\nx\n````\n\n", "After"]);
-  expect(splitSettled("1. a\n\n2. b")).toEqual(["", "1. a\n\n2. b"]);
+  expect(streamingParts("One.\n\nTwo")).toEqual(["One.", "Two"]);
+  expect(streamingParts("One.\n\n```go\na\n\nb")).toEqual(["One.", "```go\na\n\nb"]);
+  expect(streamingParts("````\n```\n\nx\n````\n\nAfter")).toEqual(["````\n```\n\nx\n````", "After"]);
+  expect(streamingParts("1. a\n\n2. b")).toEqual(["1. a\n\n2. b"]);
+});
+
+test("a long block is parsed far less often than it grows, and never lags by much", () => {
+  const lengths = Array.from({ length: 8000 }, (_, more) => 8192 + more);
+  const shown = lengths.map((length) => streamingParts("x".repeat(length))[0]?.length ?? 0);
+  expect(new Set(shown).size).toBe(32);
+  expect(lengths.every((length, index) => (shown[index] ?? 0) > length * 0.96)).toBe(true);
 });

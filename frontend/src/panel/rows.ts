@@ -68,15 +68,23 @@ export function summarise(traces: turn.Trace[]): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Splits streaming Markdown after its last finished block, so that only the tail is parsed again at each frame. */
-export function splitSettled(text: string): [settled: string, tail: string] {
+/**
+ * Splits streaming Markdown between blocks, so that only the last part is parsed again as text arrives.
+ * A long last part grows in steps of about 3%, so that parsing it does not take up every frame.
+ */
+export function streamingParts(text: string): string[] {
+  const parts: string[] = [];
   let fence = "";
   let cut = 0;
   for (const found of text.matchAll(/^ *(`{3,}|~{3,})|\n\n(?=[^\s\d*+-])/gm)) {
     const marks = found[1];
-    if (!marks) cut = fence ? cut : found.index + 2;
-    else if (!fence) fence = marks;
-    else if (marks.startsWith(fence)) fence = "";
+    if (marks) fence = !fence ? marks : marks.startsWith(fence) ? "" : fence;
+    else if (!fence) {
+      parts.push(text.slice(cut, found.index));
+      cut = found.index + 2;
+    }
   }
-  return [text.slice(0, cut), text.slice(cut)];
+  const rest = text.length - cut;
+  const step = rest < 1024 ? 1 : 2 ** Math.floor(Math.log2(rest) - 5);
+  return [...parts, text.slice(cut, text.length - (rest % step))];
 }

@@ -29,7 +29,10 @@ export default function ProjectPane() {
       <Section title="Project">
         <Rows>
           <Row title={project.name} detail={`${project.folder} · keys like ${project.prefix}-1`}>
-            <Button onClick={() => rename("project", project.name, (name) => api.RenameProject(project.id, name))}>
+            <Button
+              aria-label="Rename the project"
+              onClick={() => rename("project", project.name, (name) => api.RenameProject(project.id, name))}
+            >
               Rename
             </Button>
           </Row>
