@@ -78,6 +78,11 @@ func (a *API) UpdateTickets(projectID int64, keys []string, patch backlog.Patch)
 	})
 }
 
+// ReleaseTicket takes back an agent's claim.
+func (a *API) ReleaseTicket(projectID int64, key string) error {
+	return a.edit(projectID, func(e *backlog.Editor) error { return e.Release(key) })
+}
+
 // PurgeTicket deletes a ticket in the trash for good.
 func (a *API) PurgeTicket(projectID int64, key string) error {
 	return a.edit(projectID, func(e *backlog.Editor) error { return e.Purge(key) })

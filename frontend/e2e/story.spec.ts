@@ -83,10 +83,13 @@ test("from a folder to merged code, in the native window, and all still there af
 
   await test.step("restart, and go on with the thread", async () => {
     await native.resize(1200, 700);
+    display.xdotool("windowmove", "--sync", display.windowNamed("Downbeat"), "130", "90");
+    const place = native.position();
     await native.restart();
     await native.sees("Cart without a login", "Done");
     await native.sees("I will split this in two.", "Transcript");
     expect(await native.size()).toEqual([1200, 700]);
+    await expect.poll(() => native.position()).toEqual(place);
     await world.script("What is left", [{ text: "Only the lookup." }]);
     await native.type("Message", `What is left?${keys.enter}`);
     await native.sees("Only the lookup.", "Transcript");

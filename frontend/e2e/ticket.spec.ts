@@ -51,6 +51,20 @@ test("an unsaved description survives leaving, and says when someone else change
   await expect.poll(() => world.ticket("SHOP-1").body).toBe("Mine");
 });
 
+test("a claim is shown and released, and a ticket that is trashed elsewhere says so", async ({ app, page, world }) => {
+  world.tickets("Coupons");
+  world.tool("claim_ticket", { key: "SHOP-1" });
+  await app.launch();
+  await expect(app.card("SHOP-1")).toContainText("Claimed by");
+  await app.card("SHOP-1").click();
+  await app.pick("More for this ticket", "Release the claim");
+  await expect(page.getByRole("main")).not.toContainText("Claimed by");
+  world.tool("delete_ticket", { key: "SHOP-1" });
+  await expect(page.getByRole("textbox", { name: "Title" })).toBeDisabled();
+  await app.press("Restore");
+  await expect(page.getByRole("textbox", { name: "Title" })).toBeEnabled();
+});
+
 test("dependencies refuse a loop by name, and an epic draws them", async ({ app, page, world }) => {
   world.tool("apply_plan", {
     epic: { title: "Guest checkout" },

@@ -124,6 +124,10 @@ export class NativeWindow {
     await expect.poll(() => this.size()).toEqual([width, height]);
   }
 
+  position() {
+    return /Position: (\S+)/.exec(this.display.xdotool("getwindowgeometry", this.display.windowNamed("Downbeat")))?.[1];
+  }
+
   size() {
     return this.evaluate(() => [innerWidth, innerHeight]);
   }

@@ -55,6 +55,7 @@ export default function ProjectPane() {
                 </Button>
               )}
               <Button
+                aria-label={`Rename the board ${board.name}`}
                 onClick={() => rename("board", board.name, (name) => api.RenameBoard(project.id, board.id, name))}
               >
                 Rename

@@ -2,6 +2,7 @@ import {
   CircleDot,
   Copy,
   CornerLeftUp,
+  Hand,
   Hourglass,
   Kanban,
   Lock,
@@ -10,7 +11,7 @@ import {
   Tag,
   Trash2,
 } from "lucide-react";
-import type { backlog } from "@/api";
+import { api, type backlog } from "@/api";
 import { copyText } from "@/api/system";
 import type { Command } from "@/shell/commands";
 import { toast, toastError } from "@/ui/toasts";
@@ -91,6 +92,12 @@ export function ticketCommands(
       icon: locked ? LockOpen : Lock,
       run: () => edit({ locked: !locked }),
     },
+    release: keys.length === 1 &&
+      !!loaded[0]?.claim && {
+        title: "Release the claim",
+        icon: Hand,
+        run: () => api.ReleaseTicket(project.id, named(keys)).catch(toastError),
+      },
     copy: {
       title: keys.length === 1 ? "Copy key" : "Copy keys",
       icon: Copy,

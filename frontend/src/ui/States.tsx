@@ -40,8 +40,23 @@ type Query<T> = { data: T | undefined; error: Error | null; refetch: () => unkno
 
 /** Draws a query's data, or its loading or failed state. */
 export function Loaded<T>({ query, children }: { query: Query<T>; children: (data: T) => ReactNode }) {
-  if (query.data !== undefined) return children(query.data);
-  return query.error ? <Failed error={query.error} retry={() => query.refetch()} /> : <Loading />;
+  const { data, error } = query;
+  if (data === undefined) return error ? <Failed error={error} retry={() => query.refetch()} /> : <Loading />;
+  // What was read before stays, with anything typed into it, but is not passed off as current.
+  return (
+    <>
+      {error && (
+        <Notice
+          tone="bad"
+          className="m-2 shrink-0"
+          actions={<Button onClick={() => query.refetch()}>Try again</Button>}
+        >
+          {sentence(error.message)}
+        </Notice>
+      )}
+      {children(data)}
+    </>
+  );
 }
 
 type NoticeProps = { tone?: Tone; actions?: ReactNode; className?: string; children: ReactNode };

@@ -98,6 +98,7 @@ export namespace backlog {
 	    runId: string;
 	    author: ledger.Author;
 	    at: string;
+	    field: string;
 	    text: string;
 	    before?: string;
 	    after?: string;
@@ -242,6 +243,7 @@ export namespace conductor {
 	    engine?: string;
 	    mode?: string;
 	    options?: Record<string,string>;
+	    orMenu?: boolean;
 	}
 	export interface Pending {
 	    id: string;
@@ -249,6 +251,8 @@ export namespace conductor {
 	    runId: string;
 	    kind: 'ask'|'workflow'|'permission';
 	    workflow?: string;
+	    workflowRun?: string;
+	    step?: string;
 	    question: turn.Question;
 	    permission?: turn.Permission;
 	    rules?: grants.Rule[];
@@ -272,6 +276,8 @@ export namespace conductor {
 	    status: 'running'|'done'|'asked'|'cancelled'|'error';
 	    stop: string;
 	    engine: string;
+	    workflowRun?: string;
+	    refusal?: string;
 	    text: string;
 	    error: string;
 	    interrupted: boolean;
@@ -299,7 +305,7 @@ export namespace conductor {
 	    projectId: number;
 	    boardId: number;
 	    ticketKey: string;
-	    surface: 'assistant'|'code'|'doctor'|'probe';
+	    surface: 'assistant'|'code'|'doctor'|'probe'|'step';
 	    purpose: string;
 	    title: string;
 	    engine: string;
@@ -864,6 +870,7 @@ export namespace turn {
 	    options: Option[];
 	    steerable: boolean;
 	    readsHistory: boolean;
+	    literal: boolean;
 	    usesProfiles: boolean;
 	    takes: string[];
 	    makes: string[];

@@ -135,6 +135,8 @@ export function RedoOwn(arg1:number):Promise<ledger.Undone>;
 
 export function RedoRun(arg1:string):Promise<ledger.Undone>;
 
+export function ReleaseTicket(arg1:number,arg2:string):Promise<void>;
+
 export function Remember(arg1:Record<string, string>):Promise<void>;
 
 export function RemoveAgent(arg1:string):Promise<void>;

@@ -246,6 +246,10 @@ export function RedoRun(arg1) {
   return window['go']['desktop']['API']['RedoRun'](arg1);
 }
 
+export function ReleaseTicket(arg1, arg2) {
+  return window['go']['desktop']['API']['ReleaseTicket'](arg1, arg2);
+}
+
 export function Remember(arg1) {
   return window['go']['desktop']['API']['Remember'](arg1);
 }
