@@ -17,7 +17,9 @@ import (
 	"downbeat/backend/clock"
 	"downbeat/backend/conductor"
 	"downbeat/backend/delivery"
+	"downbeat/backend/devserver"
 	"downbeat/backend/flows"
+	"downbeat/backend/forge"
 	"downbeat/backend/git"
 	"downbeat/backend/ledger"
 	"downbeat/backend/library"
@@ -65,6 +67,8 @@ type App struct {
 	ModelHooks []turn.ModelHook
 	Conductor  *conductor.Conductor
 	Delivery   *delivery.Delivery
+	Forge      *forge.Forge
+	DevServers *devserver.Servers
 	Flows      *flows.Flows
 	Library    *library.Library
 	Exchange   *exchange.Exchange
@@ -113,6 +117,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		Store: db, Backlog: a.Backlog, Conductor: a.Conductor, Git: repositories, Supervisor: a.Supervisor,
 		CommandEnv: commandEnv, AgentConfig: engines.RepositoryConfig(),
 	})
+	a.Forge, a.DevServers = forge.New(a.Delivery), devserver.New(a.Delivery)
 	a.Library = library.New(library.Deps{Store: db, Backlog: a.Backlog, Conductor: a.Conductor, Tools: a.Tools})
 	a.Flows = flows.New(flows.Deps{
 		Store: db, Ledger: a.Ledger, Backlog: a.Backlog, Conductor: a.Conductor, Tools: a.Tools, Supervisor: a.Supervisor,

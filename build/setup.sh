@@ -12,7 +12,7 @@ fail() { printf '%s\n' "$@" >&2; exit 1; }
 debian_packages() {
 	packages="git gcc pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev"
 	if [ "$goal" = test ]; then
-		packages="$packages webkit2gtk-driver xvfb xdotool openbox imagemagick dbus gnome-keyring zsh fish"
+		packages="$packages webkit2gtk-driver xvfb xdotool openbox imagemagick dbus gnome-keyring zsh fish gh"
 		has chromium || has chromium-browser || has google-chrome || packages="$packages chromium"
 	fi
 	missing=
@@ -36,7 +36,7 @@ other_linux_packages() {
 	ready=yes
 	has gcc && has git && pkg-config --exists gtk+-3.0 webkit2gtk-4.1 2>/dev/null || ready=no
 	if [ "$goal" = test ]; then
-		for program in WebKitWebDriver Xvfb xdotool openbox dbus-daemon gnome-keyring-daemon zsh fish; do has $program || ready=no; done
+		for program in WebKitWebDriver Xvfb xdotool openbox dbus-daemon gnome-keyring-daemon zsh fish gh; do has $program || ready=no; done
 		has chromium || has chromium-browser || has google-chrome || ready=no
 	fi
 	[ $ready = no ] || return 0

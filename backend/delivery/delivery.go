@@ -29,6 +29,8 @@ type Deps struct {
 	Supervisor *proc.Supervisor
 	// CommandEnv returns the environment for a repository's commands.
 	CommandEnv func(context.Context) []string
+	// WorktreeEnv, if set, returns what one worktree adds to it.
+	WorktreeEnv func(ctx context.Context, dir string) []string
 	// AgentConfig lists the files and folders of a repository through which it can make an agent run commands.
 	AgentConfig []string
 	// Scripts, if set, lists further files in a board's checkout that hold commands, such as workflows.

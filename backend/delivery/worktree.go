@@ -201,7 +201,7 @@ func (d *Delivery) runSetup(ctx context.Context, dir, script string, tell narrat
 	summary, _, _ := strings.Cut(script, "\n")
 	tell.activity("Setting up: " + summary)
 	shell, args := proc.Shell(script)
-	trace, err := command.Run(ctx, d.Supervisor, proc.Command{Path: shell, Args: args, Dir: dir, Env: d.CommandEnv(ctx), Lease: tell.lease},
+	trace, err := command.Run(ctx, d.Supervisor, proc.Command{Path: shell, Args: args, Dir: dir, Env: d.EnvIn(ctx, dir), Lease: tell.lease},
 		func(line string) { tell.activity("Setting up: " + line) })
 	if trace == nil {
 		return err

@@ -88,6 +88,10 @@ func TestWhatOnlyClaudeCodeDoes(t *testing.T) {
 		seen := rig.Play(t, suite.Allow, script.Reply{{Read: "README.md"}}, edit).End(turn.StopEnd)
 		suite.Want(t, len(seen.Permissions) == 1 && strings.Contains(seen.Permissions[0].Diff, "-An aardvark lives here.\n+An otter lives here."), "whole lines", seen)
 	})
+	t.Run("names a provider's refusal", func(t *testing.T) {
+		failure := rig.Play(t, suite.Deny, script.Reply{{Status: 400, Message: "temperature is odd"}}).End(turn.StopError).Failure()
+		suite.Want(t, failure.Refusal == "provider-error" && strings.Contains(failure.Message, "temperature is odd"), "its words", failure)
+	})
 	t.Run("times a command out", func(t *testing.T) {
 		traces := rig.Play(t, suite.Allow, native("Bash", map[string]any{"command": "sleep 600", "timeout": 200})).End(turn.StopEnd).Traces()
 		suite.Want(t, traces[0].Outcome == turn.OutcomeTimedOut && traces[0].ExitCode == nil, "that outcome", traces)

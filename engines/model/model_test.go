@@ -149,7 +149,7 @@ func TestAnOverflowDropsTheOldestAndTriesAgain(t *testing.T) {
 
 		overflow := script.Reply{{Status: 400, Code: "context_length_exceeded", Message: "Your input exceeds the context window"}}
 		failure := f.Play(t, suite.Deny, overflow).End(turn.StopError).Failure()
-		suite.Want(t, strings.Contains(failure.Message, "too long"), "the cause once nothing is left to drop", failure)
+		suite.Want(t, strings.Contains(failure.Message, "too long") && failure.Refusal == "context-window-exceeded", "the cause once nothing is left to drop", failure)
 	})
 }
 

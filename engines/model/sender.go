@@ -181,11 +181,13 @@ func explain(err error, profile turn.Profile) error {
 	case provider.Unreachable:
 		say(turn.NeedService, "Could not reach %s. Check that the server is running, and its address in the model settings.", profile.BaseURL)
 	case provider.TooLong:
+		failure.Refusal = report.ContextExceeded
 		say("", "This message is too long for %q, even without the earlier ones. Shorten it, or choose a larger model.", profile.Name)
 	case provider.RateLimited, provider.OutOfQuota:
 		say("", "%q has reached a limit: %s", profile.Name, report.Line(cause.Message))
 		failure.Limited, failure.LiftsAt = true, cause.RetryAt
 	default:
+		failure.Refusal = report.ProviderError
 		say("", "%q could not answer: %s", profile.Name, report.Line(cause.Message))
 	}
 	return failure

@@ -17,7 +17,13 @@ func (s *Session) Failure(status int, text string) error {
 	case http.StatusTooManyRequests:
 		return s.Limit(text, 0)
 	}
-	return &turn.Failure{Message: fmt.Sprintf("%s could not finish: %s", s.Title, report.Line(text)), Details: text}
+	failure := &turn.Failure{Message: fmt.Sprintf("%s could not finish: %s", s.Title, report.Line(text)), Details: text}
+	if report.Overflowed(text) {
+		failure.Refusal = report.ContextExceeded
+	} else if status >= http.StatusBadRequest {
+		failure.Refusal = report.ProviderError
+	}
+	return failure
 }
 
 // Limit is a usage limit that lifts at a Unix time, or 0 if the agent did not say.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -104,6 +105,17 @@ func (r *Retries) End(host RetryHost, recovered bool) {
 		series.Recovered, series.DelayMS, series.DurationMS = recovered, 0, time.Since(series.Since).Milliseconds()
 		host.Emit(turn.Block{Kind: turn.KindRetry, Retry: series})
 	}
+}
+
+// The values of turn.Failure.Refusal.
+const (
+	ContextExceeded = "context-window-exceeded"
+	ProviderError   = "provider-error"
+)
+
+// Overflowed recognises the ways in which providers and agents say that a request is too long for the model.
+func Overflowed(text string) bool {
+	return regexp.MustCompile(`(?i)(prompt|input) (is )?too long|context.(length|window|size)|maximum (prompt length|number of tokens)`).MatchString(text)
 }
 
 // Line makes one short line of a text.

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"downbeat/engines/internal/report"
 )
 
 // Kind says what would cure a failed request.
@@ -66,7 +68,7 @@ func refusal(status int, header http.Header, body []byte) *Error {
 		e.Kind = OutOfQuota
 	case status == http.StatusTooManyRequests || (status == 0 && matches(`rate.limit`)):
 		e.Kind = RateLimited
-	case status == http.StatusRequestEntityTooLarge || matches(`(prompt|input) (is )?too long|context.(length|window|size)|maximum (prompt length|number of tokens)`):
+	case status == http.StatusRequestEntityTooLarge || report.Overflowed(string(body)):
 		e.Kind = TooLong
 	case status == 0 || status >= 500 || status == http.StatusRequestTimeout || status == http.StatusConflict:
 		e.Kind = Transient
