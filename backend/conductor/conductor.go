@@ -77,7 +77,7 @@ type Conductor struct {
 	listeners listeners
 }
 
-var errQuit = errors.New("Downbeat is closing") //nolint:staticcheck // a name, not a capitalised sentence
+var errQuit = errors.New("Downbeat is closing")
 
 // New also registers the tools that work on threads.
 func New(deps Deps) *Conductor {

@@ -76,7 +76,7 @@ func (w *window) attach() {
 		if time.Now().After(deadline) {
 			panic("the window did not open: " + w.StderrTail())
 		}
-		socket, _, err := websocket.DefaultDialer.Dial("ws://"+w.address+"/socket/1/1/WebPage", nil) //nolint:bodyclose // the dialer owns it
+		socket, _, err := websocket.DefaultDialer.Dial("ws://"+w.address+"/socket/1/1/WebPage", nil)
 		if err != nil {
 			continue
 		}

@@ -56,7 +56,7 @@ export default function FilterBar({
 
   return (
     <search className="flex shrink-0 flex-wrap items-center gap-1.5 border-b px-3.5 py-2">
-      <div className="relative w-44">
+      <div className="relative max-w-44 flex-1 basis-32">
         <Search className="pointer-events-none absolute top-1.5 left-2 text-muted" />
         <Input
           id="filter-text"

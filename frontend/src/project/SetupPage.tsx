@@ -16,8 +16,7 @@ export default function SetupPage() {
             <header>
               <h1 className="font-semibold text-xl">Choose who does the work</h1>
               <p className="mt-1 text-muted">
-                Downbeat uses the agents and subscriptions you already have. One is enough, and the backlog works with
-                none.
+                Downbeat uses the agents you already have. One is enough, and the backlog works with none.
               </p>
             </header>
             <AgentList />
