@@ -8,6 +8,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"downbeat/app"
+	"downbeat/backend/conductor"
 	"downbeat/backend/fault"
 	"downbeat/backend/store"
 )
@@ -18,6 +19,8 @@ type API struct {
 	quitAsked atomic.Bool
 	dark      atomic.Bool
 	importing importing
+	// shown is the id of the thread that the view read last. No other's text is streamed to it.
+	shown atomic.Value
 
 	// opened closes once the fields below are set.
 	opened  chan struct{}
@@ -40,7 +43,11 @@ func (a *API) open(ctx context.Context, home string) {
 			a.dark.Store(dark)
 			news.changed([]store.Entry{{Kind: "colour-scheme"}})
 		})
-		a.app.Conductor.Listen(news.happened)
+		a.app.Conductor.Listen(func(event conductor.Event) {
+			if a.shown.Load() == event.ThreadID {
+				news.happened(event)
+			}
+		})
 		if _, err = a.app.Store.Subscribe(news.changed); err != nil {
 			return err
 		}

@@ -79,6 +79,10 @@ func (p *pump) run(ctx context.Context, send func(json.RawMessage)) {
 		p.mu.Unlock()
 		batch.Number = number
 		send(forEvent(withLists(batch)))
+		if len(batch.Events) > 1 && len(batch.Changes) == 0 {
+			// Text that comes faster than frames reads as well at a third of the rate, and leaves them free for typing.
+			time.Sleep(2 * frame)
+		}
 		time.Sleep(frame)
 	}
 }

@@ -27,6 +27,7 @@ func (a *API) ActiveThreads() ([]conductor.Thread, error) {
 
 // Snapshot reads a page of a thread, with all that is going on in it.
 func (a *API) Snapshot(window conductor.Window) (conductor.Snapshot, error) {
+	a.shown.Store(window.ThreadID)
 	return get(a, func(ctx context.Context) (conductor.Snapshot, error) { return a.app.Conductor.Snapshot(ctx, window) })
 }
 

@@ -24,6 +24,7 @@ const (
 	FeedRun      = "run"             // a run began, or was asked to stop
 	FeedMessage  = "message"         // its transcript grew
 	FeedProgress = "progress"        // what a run is doing, at most once a second
+	FeedDraft    = "draft"           // its streamed text was saved, as often
 	FeedCard     = "card"            // a card was shown or changed
 	FeedPending  = "pending"         // its questions
 	FeedQueue    = "queue"           // its unread messages

@@ -51,6 +51,7 @@ type activeRun struct {
 	// own is what the engine has used, and ofSteps what workflow steps have.
 	own, ofSteps *turn.Usage
 	saveDue      bool
+	progressDue  bool
 	stopStall    func()
 	ended        bool
 }
@@ -103,6 +104,7 @@ func (r *activeRun) update(fn func()) {
 
 func (r *activeRun) progressed() {
 	r.seat.c.listeners.send(Event{Kind: EventProgress, ThreadID: r.thread.ID, RunID: r.run.ID, Rev: r.rev, Progress: new(r.run.Progress)})
+	r.progressDue = true
 	r.saveSoon()
 }
 
@@ -121,7 +123,10 @@ func (r *activeRun) save() {
 	}
 	r.run.Draft = r.draft.String()
 	r.write(func(tx *store.Tx) error {
-		r.thread.touch(tx, FeedProgress)
+		if r.thread.touch(tx, FeedDraft); r.progressDue {
+			r.progressDue = false
+			r.thread.touch(tx, FeedProgress)
+		}
 		return tx.Select("draft", "progress", "tokens", "cost_usd", "metrics").UpdateColumns(&r.run).Error
 	})
 }

@@ -46,7 +46,7 @@ type Snapshot struct {
 type Live struct {
 	RunID string `json:"runId"`
 	// Rev is that of the last delta included in Text. A run in another process sends no deltas; its text is read
-	// again on each FeedProgress.
+	// again on each FeedDraft.
 	Rev      int64    `json:"rev"`
 	Text     string   `json:"text"`
 	Progress Progress `json:"progress"`

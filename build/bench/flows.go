@@ -50,7 +50,7 @@ func (b *bench) workflows() {
 			return took
 		}
 	}
-	runs := sideBySide(3, sampler(1000), sampler(10_000))
+	runs := sideBySide(1, sampler(1000), sampler(10_000))
 	heading("A foreach of tool steps, each journalled to disk, ms", "what", "1,000 items", "10,000", "per step", "growth (10× is linear)")
 	row("run", figure(runs[0]), figure(runs[1]), fmt.Sprintf("%.3f", runs[1]/10_000), figure(runs[1]/runs[0])+"×")
 	small, large := median(resumes[1000]), median(resumes[10_000])

@@ -11,7 +11,7 @@ export type Transcript = Partial<Pick<conductor.Snapshot, "thread" | "pending" |
   error?: Error;
 };
 
-const kinds = ["thread", "run", "message", "progress", "card", "pending", "queue", "permission-mode", "done"];
+const kinds = ["thread", "run", "message", "draft", "card", "pending", "queue", "permission-mode", "done"];
 
 /** While the person follows the end, older messages are let go past this many. */
 const kept = 240;
