@@ -1,6 +1,24 @@
 package forge
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"downbeat/backend/proc"
+)
+
+func TestMain(m *testing.M) {
+	proc.KeeperMain()
+	os.Exit(m.Run())
+}
+
+func TestAMissingProgramSaysSo(t *testing.T) {
+	c := client{supervisor: proc.NewSupervisor(""), program: GitHub, env: []string{"PATH=" + t.TempDir()}}
+	if _, err := (github{c}).latest(t.Context(), "b"); err == nil || !strings.Contains(err.Error(), "gh is not installed") {
+		t.Errorf("got %v", err)
+	}
+}
 
 func TestRemotesAsPeopleWriteThem(t *testing.T) {
 	for remote, want := range map[string]string{

@@ -208,7 +208,8 @@ func (f *Forge) Publish(ctx context.Context, target delivery.Target, reviewed st
 	if err != nil {
 		return Request{}, fault.New(fault.CodeOf(err), "%s was pushed, but no request was opened: %w", w.Branch, err)
 	}
-	return *request, nil
+	// Views were told of the push before the request existed.
+	return *request, f.remember(ctx, w, func(*record) {})
 }
 
 // Status asks the host, but only about an attempt that has been pushed.

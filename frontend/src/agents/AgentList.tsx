@@ -19,12 +19,14 @@ export function AgentList({ pointedAt }: { pointedAt?: string }) {
     <Loaded query={useQuery(enginesQuery())}>
       {(engines) => (
         <Rows>
-          {engines.map((engine) => {
-            const { id, suggested } = engine.info;
-            const command = added?.find((one) => one.id === id);
-            const offered = all || suggested || !!command || id === pointedAt;
-            return <AgentRow key={id} {...{ engine, command, offered }} pointedAt={id === pointedAt} />;
-          })}
+          {engines
+            .filter(({ info }) => !info.literal)
+            .map((engine) => {
+              const { id, suggested } = engine.info;
+              const command = added?.find((one) => one.id === id);
+              const offered = all || suggested || !!command || id === pointedAt;
+              return <AgentRow key={id} {...{ engine, command, offered }} pointedAt={id === pointedAt} />;
+            })}
           <li className="px-2 py-1.5">
             <Button
               variant="ghost"

@@ -20,3 +20,5 @@ export function diffQuery(attempt?: delivery.Attempt) {
     enabled: !!attempt,
   };
 }
+
+export const landingQuery = (boardId: number) => live(["landing", boardId], ["setting"], () => api.Landing(boardId));

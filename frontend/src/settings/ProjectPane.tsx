@@ -9,6 +9,7 @@ import { Field, Input } from "@/ui/Field";
 import { Form } from "@/ui/Form";
 import { Row, Rows, Section } from "@/ui/Page";
 import { toastError } from "@/ui/toasts";
+import { LandingSelect } from "./LandingSelect";
 
 const rename = (what: string, initial: string, save: (name: string) => Promise<void>) =>
   askText({ title: `Rename the ${what}`, label: "Name", action: "Rename", initial, save });
@@ -49,6 +50,7 @@ export default function ProjectPane() {
         <Rows>
           {project.boards.map((board) => (
             <Row key={board.id} title={board.name} detail={board.repo || "No repository"}>
+              {board.repo && <LandingSelect boardId={board.id} />}
               {project.boards.length > 1 && (
                 <Button variant="ghost" onClick={() => remove(board)}>
                   Remove

@@ -23,7 +23,9 @@ import { ticketCommands } from "./commands";
 import { Details } from "./Details";
 import { editTickets, saveTickets } from "./edits";
 import { History } from "./History";
+import { PullRequest } from "./PullRequest";
 import { TicketState } from "./TicketState";
+import { DevServer, TryOutButtons } from "./TryOut";
 import { useDelivery } from "./useDelivery";
 import { statusOf } from "./vocabulary";
 
@@ -156,8 +158,15 @@ function Ticket({ detail, attempts, tab }: { detail: backlog.Detail; attempts: d
           {diff.data?.landed && (
             <Badge tone="good">{attempt?.place === "worktree" ? `Merged into ${attempt.target}` : "Accepted"}</Badge>
           )}
+          {attempt?.place === "worktree" && <TryOutButtons attempt={attempt} />}
         </div>
       </div>
+      {attempt?.place === "worktree" && (
+        <>
+          <PullRequest attempt={attempt} />
+          <DevServer attempt={attempt} />
+        </>
+      )}
       {ticket.trashed && (
         <Notice
           className="mx-5 mb-2"

@@ -1,7 +1,18 @@
-import { useMutation } from "@tanstack/react-query";
-import { Check, ChevronDown, GitMerge, ListChecks, Play, RotateCcw, SlidersHorizontal, X } from "lucide-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import {
+  Check,
+  ChevronDown,
+  GitMerge,
+  GitPullRequest,
+  ListChecks,
+  Play,
+  RotateCcw,
+  SlidersHorizontal,
+  X,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { api, type backlog, type delivery, hasCode } from "@/api";
+import { landingQuery } from "@/api/delivery";
 import { remember, usePreference } from "@/api/preferences";
 import { showTicketThread } from "@/panel/state";
 import { CommandItems } from "@/shell/CommandItems";
@@ -44,10 +55,13 @@ export function useDelivery(ticket: backlog.Summary, attempt?: delivery.Attempt,
     const { branch, commit } = await api.Merge(request);
     toast(commit ? `Merged ${ticket.key} into ${branch}` : `Accepted ${ticket.key}`);
   });
+  const publish = doing(async () => toast(`Pushed ${ticket.key} to request ${(await api.Publish(request)).number}`));
+  const landing = useQuery(landingQuery(ticket.boardId)).data;
   const resolve = doing(async () => showTicketThread((await api.Resolve(request)).threadId));
 
   const onBranch = attempt?.place === "worktree";
-  const finishable = !!diff && !diff.landed && (onBranch ? diff.fileCount > 0 : !isClosed(ticket));
+  const byRequest = onBranch && landing !== "local";
+  const finishable = !!landing && !!diff && !diff.landed && (onBranch ? diff.fileCount > 0 : !isClosed(ticket));
   const withOptions = () => showDialog((close) => <StartDialog ticket={ticket} startOver={!!attempt} close={close} />);
   const [begin, ...otherStarts]: [Command, ...Command[]] = attempt
     ? [
@@ -59,14 +73,16 @@ export function useDelivery(ticket: backlog.Summary, attempt?: delivery.Attempt,
         { title: "Plan first", icon: ListChecks, run: doing(() => start(ticket, { planFirst: true })) },
         { title: "Start with options…", icon: SlidersHorizontal, run: withOptions },
       ];
-  const finish: Command = { title: onBranch ? "Merge" : "Accept", icon: onBranch ? GitMerge : Check, run: merge };
+  const finish: Command = byRequest
+    ? { title: "Push for review", icon: GitPullRequest, run: publish }
+    : { title: onBranch ? "Merge" : "Accept", icon: onBranch ? GitMerge : Check, run: merge };
   const idle = !running && !ticket.trashed;
   useCommands("Delivery", idle ? [finishable && finish, begin, ...otherStarts] : []);
 
   const main = finishable ? finish : begin;
   const buttons = idle && (
     <Split command={main} primary={finishable || (!attempt && !isClosed(ticket))} busy={action.isPending}>
-      {finishable && onBranch && (
+      {finishable && onBranch && !byRequest && (
         <>
           {methods.map(({ value, title, hint }) => (
             <MenuItem

@@ -121,17 +121,6 @@ export namespace backlog {
 	    layers: Summary[][];
 	    cut: boolean;
 	}
-	export interface Imported {
-	    Source: string;
-	    Number: number;
-	    // Go type: time
-	    CreatedAt: any;
-	    // Go type: time
-	    UpdatedAt: any;
-	    Position?: number;
-	    Locked: boolean;
-	    Trashed: boolean;
-	}
 	export interface Page {
 	    tickets: Summary[];
 	    nextCursor: string;
@@ -526,6 +515,16 @@ export namespace desktop {
 
 }
 
+export namespace devserver {
+	
+	export interface State {
+	    running: boolean;
+	    url: string;
+	    log: string;
+	}
+
+}
+
 export namespace exchange {
 	
 	export interface Found {
@@ -561,6 +560,35 @@ export namespace exchange {
 	    projectId: number;
 	    boardId: number;
 	    part?: string;
+	}
+
+}
+
+export namespace forge {
+	
+	export interface Check {
+	    name: string;
+	    state: 'pending'|'passed'|'failed'|'skipped';
+	    url: string;
+	}
+	export interface Comment {
+	    id: string;
+	    author: string;
+	    path: string;
+	    line: number;
+	    text: string;
+	}
+	export interface Request {
+	    number: number;
+	    url: string;
+	    state: 'open'|'merged'|'closed';
+	}
+	export interface Status {
+	    pushed: string;
+	    request?: Request;
+	    checks: Check[];
+	    comments: Comment[];
+	    problem: string;
 	}
 
 }

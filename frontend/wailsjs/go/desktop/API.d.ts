@@ -5,11 +5,13 @@ import {turn} from '../models';
 import {desktop} from '../models';
 import {delivery} from '../models';
 import {backlog} from '../models';
+import {devserver} from '../models';
 import {git} from '../models';
 import {library} from '../models';
 import {grants} from '../models';
 import {exchange} from '../models';
 import {ledger} from '../models';
+import {forge} from '../models';
 import {terminal} from '../models';
 import {profiles} from '../models';
 
@@ -61,6 +63,8 @@ export function DeleteView(arg1:number,arg2:number):Promise<void>;
 
 export function DesktopIsDark():Promise<boolean>;
 
+export function DevState(arg1:number):Promise<devserver.State>;
+
 export function Diff(arg1:delivery.Target):Promise<delivery.Diff>;
 
 export function DiffFiles(arg1:number,arg2:git.Range,arg3:number):Promise<Array<delivery.File>>;
@@ -87,6 +91,8 @@ export function ImportSources(arg1:string):Promise<Array<exchange.Found>>;
 
 export function Labels(arg1:number):Promise<Array<string>>;
 
+export function Landing(arg1:number):Promise<string>;
+
 export function LastTrial(arg1:string):Promise<conductor.Trial>;
 
 export function LedgerRun(arg1:string):Promise<ledger.Run>;
@@ -97,11 +103,15 @@ export function Merge(arg1:delivery.MergeRequest):Promise<delivery.Merged>;
 
 export function Models():Promise<Array<turn.Profile>>;
 
+export function OpenEditor(arg1:delivery.Target):Promise<void>;
+
 export function OpenFilesFolder(arg1:number):Promise<void>;
 
 export function OpenFolder(arg1:delivery.OpenRequest):Promise<delivery.Opened>;
 
 export function OpenLink(arg1:string):Promise<void>;
+
+export function OpenTerminal(arg1:delivery.Target):Promise<void>;
 
 export function ParksWait():Promise<boolean>;
 
@@ -120,6 +130,8 @@ export function PreviewImport(arg1:exchange.Target):Promise<exchange.Summary>;
 export function Projects():Promise<Array<backlog.Project>>;
 
 export function Providers():Promise<Array<turn.Provider>>;
+
+export function Publish(arg1:delivery.MergeRequest):Promise<forge.Request>;
 
 export function PurgeTicket(arg1:number,arg2:string):Promise<void>;
 
@@ -153,6 +165,8 @@ export function RenameBoard(arg1:number,arg2:number,arg3:string):Promise<void>;
 
 export function RenameProject(arg1:number,arg2:string):Promise<void>;
 
+export function RequestStatus(arg1:delivery.Target):Promise<forge.Status>;
+
 export function ResizeTerminal(arg1:string,arg2:number,arg3:number):Promise<void>;
 
 export function Resolve(arg1:delivery.MergeRequest):Promise<delivery.Started>;
@@ -164,6 +178,8 @@ export function RevokeGrant(arg1:number,arg2:number):Promise<void>;
 export function Rules(arg1:number):Promise<library.Text>;
 
 export function RunChanges(arg1:string):Promise<turn.Changes>;
+
+export function RunDev(arg1:delivery.Target):Promise<void>;
 
 export function SaveCommands(arg1:number,arg2:delivery.Commands,arg3:boolean):Promise<void>;
 
@@ -181,7 +197,11 @@ export function SearchTickets(arg1:number,arg2:string):Promise<Array<backlog.Sum
 
 export function Send(arg1:conductor.Message):Promise<conductor.Sent>;
 
+export function SendRequestFeedback(arg1:delivery.Target,arg2:Array<string>):Promise<delivery.Started>;
+
 export function SetEngineOptions(arg1:string,arg2:Record<string, string>):Promise<turn.Availability>;
+
+export function SetLanding(arg1:number,arg2:string):Promise<void>;
 
 export function SetParksWait(arg1:boolean):Promise<void>;
 
@@ -196,6 +216,8 @@ export function Start(arg1:delivery.StartRequest):Promise<delivery.Started>;
 export function StartTerminal(arg1:terminal.Request):Promise<terminal.Started>;
 
 export function Stop(arg1:string):Promise<conductor.Run>;
+
+export function StopDev(arg1:number):Promise<void>;
 
 export function StopImport():Promise<void>;
 

@@ -98,6 +98,10 @@ export function DesktopIsDark() {
   return window['go']['desktop']['API']['DesktopIsDark']();
 }
 
+export function DevState(arg1) {
+  return window['go']['desktop']['API']['DevState'](arg1);
+}
+
 export function Diff(arg1) {
   return window['go']['desktop']['API']['Diff'](arg1);
 }
@@ -150,6 +154,10 @@ export function Labels(arg1) {
   return window['go']['desktop']['API']['Labels'](arg1);
 }
 
+export function Landing(arg1) {
+  return window['go']['desktop']['API']['Landing'](arg1);
+}
+
 export function LastTrial(arg1) {
   return window['go']['desktop']['API']['LastTrial'](arg1);
 }
@@ -170,6 +178,10 @@ export function Models() {
   return window['go']['desktop']['API']['Models']();
 }
 
+export function OpenEditor(arg1) {
+  return window['go']['desktop']['API']['OpenEditor'](arg1);
+}
+
 export function OpenFilesFolder(arg1) {
   return window['go']['desktop']['API']['OpenFilesFolder'](arg1);
 }
@@ -180,6 +192,10 @@ export function OpenFolder(arg1) {
 
 export function OpenLink(arg1) {
   return window['go']['desktop']['API']['OpenLink'](arg1);
+}
+
+export function OpenTerminal(arg1) {
+  return window['go']['desktop']['API']['OpenTerminal'](arg1);
 }
 
 export function ParksWait() {
@@ -216,6 +232,10 @@ export function Projects() {
 
 export function Providers() {
   return window['go']['desktop']['API']['Providers']();
+}
+
+export function Publish(arg1) {
+  return window['go']['desktop']['API']['Publish'](arg1);
 }
 
 export function PurgeTicket(arg1, arg2) {
@@ -282,6 +302,10 @@ export function RenameProject(arg1, arg2) {
   return window['go']['desktop']['API']['RenameProject'](arg1, arg2);
 }
 
+export function RequestStatus(arg1) {
+  return window['go']['desktop']['API']['RequestStatus'](arg1);
+}
+
 export function ResizeTerminal(arg1, arg2, arg3) {
   return window['go']['desktop']['API']['ResizeTerminal'](arg1, arg2, arg3);
 }
@@ -304,6 +328,10 @@ export function Rules(arg1) {
 
 export function RunChanges(arg1) {
   return window['go']['desktop']['API']['RunChanges'](arg1);
+}
+
+export function RunDev(arg1) {
+  return window['go']['desktop']['API']['RunDev'](arg1);
 }
 
 export function SaveCommands(arg1, arg2, arg3) {
@@ -338,8 +366,16 @@ export function Send(arg1) {
   return window['go']['desktop']['API']['Send'](arg1);
 }
 
+export function SendRequestFeedback(arg1, arg2) {
+  return window['go']['desktop']['API']['SendRequestFeedback'](arg1, arg2);
+}
+
 export function SetEngineOptions(arg1, arg2) {
   return window['go']['desktop']['API']['SetEngineOptions'](arg1, arg2);
+}
+
+export function SetLanding(arg1, arg2) {
+  return window['go']['desktop']['API']['SetLanding'](arg1, arg2);
 }
 
 export function SetParksWait(arg1) {
@@ -368,6 +404,10 @@ export function StartTerminal(arg1) {
 
 export function Stop(arg1) {
   return window['go']['desktop']['API']['Stop'](arg1);
+}
+
+export function StopDev(arg1) {
+  return window['go']['desktop']['API']['StopDev'](arg1);
 }
 
 export function StopImport() {
