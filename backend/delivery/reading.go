@@ -20,15 +20,13 @@ const readingStaysFresh = 5 * time.Second
 // reading is a board's repository at its default branch, for agents that plan. They cannot edit, so they all share one.
 type reading struct {
 	dir, branch, remote string
-	repo                string
+	repo, commit        string
 	checked             time.Time
 }
 
 // readingFor answers from memory once the worktree exists, so that no git command delays a turn's first text.
 func (d *Delivery) readingFor(ctx context.Context, board backlog.Board, hurry bool) (reading, error) {
-	d.mu.Lock()
-	known := d.readings[board.ID]
-	d.mu.Unlock()
+	known := d.knownReading(board.ID)
 	fresh := d.Store.Clock.Now().Sub(known.checked) < readingStaysFresh
 	if known.repo != board.Repo || !exists(known.dir) || !fresh && !hurry {
 		return d.refreshReading(ctx, board)
@@ -62,18 +60,25 @@ func (d *Delivery) refreshReading(ctx context.Context, board backlog.Board) (rea
 		return reading{}, err
 	}
 	defer unlock()
-	// Without its .git file, git would act on whatever repository holds the data folder.
-	if !exists(filepath.Join(current.dir, ".git")) || d.Git.At(current.dir).MoveDetached(ctx, commit) != nil {
+	// Without its .git file, git would act on whatever repository holds the data folder. A checkout runs the person's
+	// hooks, so it is left out when nothing has moved.
+	if !exists(filepath.Join(current.dir, ".git")) || d.knownReading(board.ID).commit != commit && d.Git.At(current.dir).MoveDetached(ctx, commit) != nil {
 		_ = repo.DiscardWorktree(ctx, current.dir)
 		if err := repo.AddDetached(ctx, current.dir, commit); err != nil {
 			return reading{}, err
 		}
 	}
-	current.checked = d.Store.Clock.Now()
+	current.commit, current.checked = commit, d.Store.Clock.Now()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.readings[board.ID] = current
 	return current, nil
+}
+
+func (d *Delivery) knownReading(boardID int64) reading {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.readings[boardID]
 }
 
 func (d *Delivery) forgetReading(boardID int64) {
