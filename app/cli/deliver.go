@@ -139,6 +139,13 @@ func (s *session) mergeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if s.Forge.ByRequest(ctx, target) {
+			request, err := s.Forge.Publish(ctx, target, "")
+			if err != nil {
+				return err
+			}
+			return s.print(request, fmt.Sprintf("%s is pushed for review: %s", target.Key, request.URL))
+		}
 		merged, err := s.Delivery.Merge(ctx, delivery.MergeRequest{Target: target, Method: git.Method(*method)})
 		if fault.CodeOf(err) == fault.Conflict {
 			err = fmt.Errorf("%w: downbeat start %s --resolve", err, target.Key)

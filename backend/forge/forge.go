@@ -167,6 +167,12 @@ func (f *Forge) connect(ctx context.Context, w work) (service, client, error) {
 	return github{c}, c, nil
 }
 
+// ByRequest reports whether an attempt has a branch, on a board that lands by request.
+func (f *Forge) ByRequest(ctx context.Context, target delivery.Target) bool {
+	w, err := f.load(ctx, target)
+	return err == nil && w.way != Locally
+}
+
 // Publish commits and pushes an attempt, and opens a request unless one is open, which the push then updates.
 // reviewed is as for a merge. When only the request fails, the error says that the branch was pushed.
 func (f *Forge) Publish(ctx context.Context, target delivery.Target, reviewed string) (Request, error) {
