@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -69,6 +70,13 @@ func (f *follower) show(snapshot conductor.Snapshot) {
 			f.stream(block.Text)
 			fmt.Println()
 			f.streamed = ""
+		case slices.ContainsFunc(snapshot.Runs, func(run conductor.Run) bool {
+			return run.ID == message.RunID && run.Error == block.Text && run.Error != ""
+		}):
+			// The command ends with this error.
+			if block.Details != "" {
+				say("%s", block.Details)
+			}
 		case block.Kind != turn.KindQuestion:
 			say("%s", describeBlock(block))
 		}

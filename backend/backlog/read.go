@@ -153,34 +153,3 @@ func (b *Backlog) Detail(ctx context.Context, projectID int64, key string) (Deta
 		return d, err
 	})
 }
-
-// Each calls fn with every ticket of a project and all its comments, in key order, those in the trash included.
-// It reads one unchanging state, a page at a time.
-func (b *Backlog) Each(ctx context.Context, projectID int64, fn func(Ticket, []Comment) error) error {
-	return b.store.View(ctx, func(db *gorm.DB) error {
-		for after := int64(0); ctx.Err() == nil; {
-			page, err := readTickets(db, true, "WHERE t.project_id = ? AND t.number > ? ORDER BY t.number LIMIT ?", projectID, after, MaxPage)
-			if err != nil || len(page) == 0 {
-				return err
-			}
-			_, last, _ := SplitKey(page[len(page)-1].Key)
-			var comments []Comment
-			err = db.Raw(`SELECT c.* FROM tickets t JOIN comments c ON c.ticket_id = t.id
-				WHERE t.project_id = ? AND t.number > ? AND t.number <= ? AND c.live ORDER BY c.id`, projectID, after, last).Scan(&comments).Error
-			if err != nil {
-				return err
-			}
-			byTicket := map[int64][]Comment{}
-			for _, comment := range comments {
-				byTicket[comment.TicketID] = append(byTicket[comment.TicketID], comment)
-			}
-			for _, ticket := range page {
-				if err := fn(ticket, byTicket[ticket.ID]); err != nil {
-					return err
-				}
-			}
-			after = last
-		}
-		return ctx.Err()
-	})
-}

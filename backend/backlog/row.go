@@ -2,7 +2,9 @@ package backlog
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,17 +129,23 @@ func (r *row) save(tx *store.Tx, columns ...string) error {
 		return slices.ContainsFunc(columns, func(column string) bool { return slices.Contains(names, column) })
 	}
 	if r.Live && changed("live", "board_id") {
-		// A ticket that comes back needs its board back.
-		if revived := tx.Exec("UPDATE boards SET live = true WHERE id = ? AND NOT live", r.BoardID); revived.Error != nil {
-			return revived.Error
-		} else if revived.RowsAffected > 0 {
-			tx.Touch(FeedProject, r.ProjectID, "")
+		if err := reviveBoard(tx, r); err != nil {
+			return err
 		}
 	}
 	if changed("live", "title", "body", "criteria", "labels") {
 		return r.index(tx.DB, changed("live", "title"))
 	}
 	return nil
+}
+
+// reviveBoard gives a ticket that comes back its board back.
+func reviveBoard(tx *store.Tx, r *row) error {
+	revived := tx.Exec("UPDATE boards SET live = true WHERE id = ? AND NOT live", r.BoardID)
+	if revived.RowsAffected > 0 {
+		tx.Touch(FeedProject, r.ProjectID, "")
+	}
+	return revived.Error
 }
 
 // searchID is a ticket's rowid in the search tables.
@@ -201,6 +209,28 @@ func (ticketEntity) Set(tx *store.Tx, id int64, name string, value json.RawMessa
 		}
 	}
 	return r.save(tx, fields[index].column)
+}
+
+func (ticketEntity) SetLive(tx *store.Tx, ids []int64, live bool) error {
+	const chosen = " id IN (SELECT value FROM json_each(?))"
+	list, _ := json.Marshal(ids)
+	var rows []row
+	err := errors.Join(
+		tx.Exec("UPDATE tickets SET live = ?, version = version + 1, updated_at = ? WHERE"+chosen, live, tx.Now, string(list)).Error,
+		tx.Raw(selectRow+"WHERE t."+chosen, string(list)).Scan(&rows).Error)
+	titles, texts, boards := map[int64]string{}, map[int64]string{}, map[int64]bool{}
+	for _, r := range rows {
+		tx.Touch(FeedTicket, r.ProjectID, r.Key)
+		id := searchID(r.ProjectID, r.Number)
+		if titles[id], texts[id] = r.Title, r.searchText(); live && !boards[r.BoardID] {
+			boards[r.BoardID], err = true, errors.Join(err, reviveBoard(tx, &r))
+		}
+	}
+	if live {
+		return errors.Join(err, fulltext.PutMany(tx.DB, "ticket_titles", titles), fulltext.PutMany(tx.DB, "ticket_texts", texts))
+	}
+	gone := slices.Sorted(maps.Keys(titles))
+	return errors.Join(err, fulltext.Delete(tx.DB, "ticket_titles", gone...), fulltext.Delete(tx.DB, "ticket_texts", gone...))
 }
 
 func fieldID(name, prefix string) (int64, bool) {

@@ -42,6 +42,20 @@ func TestUndoRevertsAPlanButKeepsThePersonsEdit(t *testing.T) {
 	equal(t, must(s.Ledger.Undo(ctx, agent.RunID)).Reverted, 3)
 }
 
+func TestUndoTakesTicketsOutOfSearchAndRedoPutsThemBack(t *testing.T) {
+	s, ctx := newShop(t), t.Context()
+	agent := s.Agent()
+	must(s.call(agent, "apply_plan", `{"tickets":[{"title":"Red kite"},{"title":"Blue","body":"kite"},{"title":"Green kite"}]}`))
+	s.edit("SHOP-3", Patch{Priority: new(PriorityLow)})
+	found := func() []any {
+		return []any{keys(must(s.Search(ctx, s.Shop.ID, "kite", 0))), must(s.Counts(ctx, s.Shop.ID, Filter{}))["todo"]}
+	}
+	undone := must(s.Ledger.Undo(ctx, agent.RunID))
+	equal(t, found(), []any{"3", 1})
+	must(s.Ledger.Undo(ctx, undone.RunID))
+	equal(t, found(), []any{"3 1 2", 3})
+}
+
 func TestUndoKeepsWhatOthersBuiltOn(t *testing.T) {
 	s, ctx := newShop(t), t.Context()
 	agent := s.Agent()
@@ -161,7 +175,9 @@ func (w *world) churn() {
 // state names every visible value, as in "P-1 title".
 func (w *world) state() map[string]string {
 	state := map[string]string{}
-	equal(w.t, w.Each(w.t.Context(), w.project.ID, func(t Ticket, comments []Comment) error {
+	for number := range int64(w.tickets) {
+		detail := must(w.Detail(w.t.Context(), 0, w.project.Key(number+1)))
+		t, comments := detail.Ticket, detail.Comments
 		for name, value := range map[string]any{"title": t.Title, "labels": t.Labels, "status": t.Status, "parent": t.Parent, "trashed": t.Trashed} {
 			state[t.Key+" "+name] = fmt.Sprint(value)
 		}
@@ -171,8 +187,7 @@ func (w *world) state() map[string]string {
 		for _, comment := range comments {
 			state[fmt.Sprint(t.Key, " comment ", comment.ID)] = comment.Body
 		}
-		return nil
-	}), nil)
+	}
 	return state
 }
 

@@ -99,7 +99,8 @@ func PutMany(db *gorm.DB, table string, texts map[int64]string) error {
 	return db.Exec("INSERT INTO "+table+" (rowid, words) SELECT CAST(key AS INTEGER), value FROM json_each(?)", string(rows)).Error
 }
 
-// Delete removes one row of an FTS5 table.
-func Delete(db *gorm.DB, table string, rowid int64) error {
-	return db.Exec("DELETE FROM "+table+" WHERE rowid = ?", rowid).Error
+// Delete removes rows of an FTS5 table.
+func Delete(db *gorm.DB, table string, rowids ...int64) error {
+	list, _ := json.Marshal(rowids)
+	return db.Exec("DELETE FROM "+table+" WHERE rowid IN (SELECT value FROM json_each(?))", string(list)).Error
 }

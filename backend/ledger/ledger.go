@@ -66,6 +66,11 @@ type Entity interface {
 	Describe(db *gorm.DB, id int64) (key, title string, err error)
 }
 
+// Bulk is an Entity that can delete or bring back many at once, which undoing an import needs. It keeps none.
+type Bulk interface {
+	SetLive(tx *store.Tx, ids []int64, live bool) error
+}
+
 // ErrKeep is returned by Entity.Set.
 var ErrKeep = errors.New("the earlier value no longer fits")
 
@@ -152,19 +157,19 @@ func (w *Writer) RecordMany(changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := w.insert(changes[0]); err != nil {
+	if err := w.insert(changes[0]); err != nil || len(changes) == 1 {
 		return err
 	}
-	rows := make([][5]any, len(changes)-1)
+	rows := make([][7]any, len(changes)-1)
 	for i, c := range changes[1:] {
-		rows[i] = [5]any{c.EntityID, c.Field, c.Old, c.New, c.Ref}
+		rows[i] = [7]any{c.EntityID, c.Field, c.Old, c.New, c.Ref, c.Root, c.Depth}
 	}
 	list, err := json.Marshal(rows)
 	if err != nil {
 		return err
 	}
-	return w.Exec(`INSERT INTO changes (run_id, at, entity, entity_id, field, old, new, ref, depth)
-		SELECT ?, ?, ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, 0 FROM json_each(?)`,
+	return w.Exec(`INSERT INTO changes (run_id, at, entity, entity_id, field, old, new, ref, root, depth)
+		SELECT ?, ?, ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6 FROM json_each(?)`,
 		w.Actor.RunID, w.Now, changes[0].Entity, string(list)).Error
 }
 

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,7 +10,10 @@ import (
 	"downbeat/backend/store"
 )
 
-const keptItemsNamed = 50
+const (
+	keptItemsNamed = 50
+	maxBatch       = 2000
+)
 
 // Undone is the outcome of an undo. It counts tickets; one of which only some fields were kept counts as both.
 type Undone struct {
@@ -110,56 +114,102 @@ func (l *Ledger) revert(w *Writer, where string, arg any) (Undone, error) {
 	}
 	result := Undone{KeptKeys: []string{}}
 	reverted, kept := map[entityRef]bool{}, map[entityRef]bool{}
-	for _, change := range changes {
-		ref := entityRef{change.Entity, change.EntityID}
-		err := l.revertOne(w, change)
-		switch {
-		case err == nil:
-			reverted[ref], result.RunID = true, w.Actor.RunID
-			continue
-		case !errors.Is(err, ErrKeep):
+	for len(changes) > 0 {
+		batch := l.nextBatch(changes)
+		changes = changes[len(batch):]
+		stays, err := l.revertBatch(w, batch)
+		if err != nil {
 			return Undone{}, err
-		case change.Field == FieldLive:
-			// A ticket that stays is not also counted for the links it loses.
-			delete(reverted, ref)
 		}
-		if !kept[ref] && len(result.KeptKeys) < keptItemsNamed {
-			key, _, err := l.entities[ref.entity].Describe(w.DB, ref.id)
-			if err != nil {
-				return Undone{}, err
+		for _, change := range batch {
+			ref := entityRef{change.Entity, change.EntityID}
+			if !stays[change.ID] {
+				reverted[ref], result.RunID = true, w.Actor.RunID
+				continue
 			}
-			result.KeptKeys = append(result.KeptKeys, key)
+			if change.Field == FieldLive {
+				// A ticket that stays is not also counted for the links it loses.
+				delete(reverted, ref)
+			}
+			if !kept[ref] && len(result.KeptKeys) < keptItemsNamed {
+				key, _, err := l.entities[ref.entity].Describe(w.DB, ref.id)
+				if err != nil {
+					return Undone{}, err
+				}
+				result.KeptKeys = append(result.KeptKeys, key)
+			}
+			kept[ref] = true
 		}
-		kept[ref] = true
 	}
 	result.Reverted, result.Kept = len(reverted), len(kept)
 	return result, nil
 }
 
-func (l *Ledger) revertOne(w *Writer, change Change) error {
-	// Later changes stand unless each is cancelled by its own undo, which leaves an even number in its chain.
-	later := "SELECT coalesce(root, id) AS chain FROM changes WHERE entity = @entity AND entity_id = @id AND id > @after"
-	if change.Field == FieldLive && change.New == "true" {
-		// Deleting an entity would take with it any later work on it, or that points to it.
-		later += " UNION ALL SELECT coalesce(root, id) FROM changes WHERE entity = @entity AND ref = @id AND id > @after"
-	} else {
-		later += " AND field = @field"
+// nextBatch returns the first change, with those after it that create or delete other entities in the same way.
+// None of them bears on another, so they can be reverted together.
+func (l *Ledger) nextBatch(changes []Change) []Change {
+	first, seen := changes[0], map[int64]bool{}
+	if _, bulk := l.entities[first.Entity].(Bulk); !bulk || first.Field != FieldLive {
+		return changes[:1]
 	}
-	var builtOn bool
-	err := w.Raw("SELECT EXISTS (SELECT 1 FROM ("+later+") GROUP BY chain HAVING count(*) % 2 = 1)",
-		map[string]any{"entity": change.Entity, "id": change.EntityID, "after": change.ID, "field": change.Field}).Scan(&builtOn).Error
+	for i, change := range changes {
+		if i == maxBatch || change.Entity != first.Entity || change.Field != FieldLive || change.New != first.New || seen[change.EntityID] {
+			return changes[:i]
+		}
+		seen[change.EntityID] = true
+	}
+	return changes
+}
+
+// revertBatch returns the ids of the changes that had to be kept.
+func (l *Ledger) revertBatch(w *Writer, batch []Change) (stays map[int64]bool, err error) {
+	if stays, err = builtOn(w, batch); err != nil {
+		return nil, err
+	}
+	var undos []Change
+	var ids []int64
+	for _, change := range batch {
+		if !stays[change.ID] {
+			change.Old, change.New, change.Depth, change.Root = change.New, change.Old, change.Depth+1, cmp.Or(change.Root, new(change.ID))
+			undos, ids = append(undos, change), append(ids, change.EntityID)
+		}
+	}
+	if len(undos) == 0 {
+		return stays, nil
+	}
+	first := undos[0]
+	if bulk, ok := l.entities[first.Entity].(Bulk); ok && first.Field == FieldLive {
+		err = bulk.SetLive(w.Tx, ids, first.New == "true")
+	} else if err = l.entities[first.Entity].Set(w.Tx, first.EntityID, first.Field, json.RawMessage(first.New)); errors.Is(err, ErrKeep) {
+		return map[int64]bool{first.ID: true}, nil
+	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if builtOn {
-		return ErrKeep
+	return stays, w.RecordMany(undos)
+}
+
+// builtOn returns the ids of the changes that have a later one standing on them. A later change stands unless it is
+// cancelled by its own undo, which leaves an even number in its chain.
+func builtOn(w *Writer, batch []Change) (map[int64]bool, error) {
+	later := "SELECT coalesce(root, id) AS chain FROM changes WHERE entity = c.entity AND entity_id = c.entity_id AND id > c.id"
+	if batch[0].Field == FieldLive && batch[0].New == "true" {
+		// Deleting an entity would take with it any later work on it, or that points to it.
+		later += " UNION ALL SELECT coalesce(root, id) FROM changes WHERE entity = c.entity AND ref = c.entity_id AND id > c.id"
+	} else {
+		later += " AND field = c.field"
 	}
-	if err := l.entities[change.Entity].Set(w.Tx, change.EntityID, change.Field, json.RawMessage(change.Old)); err != nil {
-		return err
+	ids := make([]int64, len(batch))
+	for i, change := range batch {
+		ids[i] = change.ID
 	}
-	if change.Root == nil {
-		change.Root = &change.ID
+	list, _ := json.Marshal(ids)
+	ids = nil
+	err := w.Raw(`SELECT c.id FROM json_each(?) wanted CROSS JOIN changes c ON c.id = wanted.value
+		WHERE EXISTS (SELECT 1 FROM (`+later+`) GROUP BY chain HAVING count(*) % 2 = 1)`, string(list)).Scan(&ids).Error
+	found := map[int64]bool{}
+	for _, id := range ids {
+		found[id] = true
 	}
-	change.Old, change.New, change.Depth = change.New, change.Old, change.Depth+1
-	return w.insert(change)
+	return found, err
 }
