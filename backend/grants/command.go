@@ -1,6 +1,7 @@
 package grants
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,6 +36,38 @@ func routineWords(words []string) int {
 		return 3
 	}
 	return 0
+}
+
+// strays reports whether a routine command's arguments make it something else: they name another program to run or a
+// place outside dir, or could come to.
+func strays(words []string, dir string) bool {
+	unquote := strings.NewReplacer(`"`, "", `'`, "", `\`, "")
+	isGit := words[0] == "git"
+	for i, word := range words[1:] {
+		if isGit && slices.Contains([]string{"-m", "-am", "--message"}, words[i]) {
+			continue
+		}
+		if !isGit && !isSingleQuoted(word) && strings.ContainsAny(word, "$`{") {
+			return true
+		}
+		value := unquote.Replace(word)
+		if flag, isFlag := strings.CutPrefix(value, "-"); isFlag {
+			if flag, value, _ = strings.Cut(strings.TrimPrefix(flag, "-"), "="); slices.Contains([]string{
+				"exec", "toolexec", "vettool", "ldflags", "gccgoflags", "overlay", "config", "script-shell", "shell", "node-options", "userconfig", "prefix", "basetemp",
+			}, flag) {
+				return true
+			}
+		}
+		_, inside := within(value, dir)
+		if filepath.IsAbs(value) && !inside && value != "/dev/null" || strings.HasPrefix(value, "~") || slices.Contains(strings.Split(value, "/"), "..") {
+			return true
+		}
+	}
+	return false
+}
+
+func isSingleQuoted(word string) bool {
+	return strings.Count(word, "'") == 2 && strings.HasPrefix(word, "'") && strings.HasSuffix(word, "'")
 }
 
 // commandPatterns returns one pattern for each command in a script, those inside $(…) too. A script whose parts
@@ -98,7 +131,7 @@ func callPattern(call *syntax.CallExpr, script, dir string) (pattern string, sep
 		words[i] = script[word.Pos().Offset():word.End().Offset()]
 		computed = computed || strings.ContainsAny(words[i], "$`")
 	}
-	if count := routineWords(words); count > 0 {
+	if count := routineWords(words); count > 0 && !strays(words, dir) {
 		return strings.Join(words[:count], " ") + anyArguments, true
 	}
 	if words[0] == "cd" && len(words) == 2 {

@@ -21,6 +21,7 @@ func patternsOf(request turn.Permission, dir string) (patterns []string) {
 func TestCommandsAreSplitOnlyWhereThePartsKeepTheirMeaning(t *testing.T) {
 	dir := t.TempDir()
 	for script, want := range map[string][]string{
+		"go test -race -run 'A|B' -count=1 ./...": {"go test …"},
 		"go test ./a":                                    {"go test …"},
 		"npm run lint -- --fix 2>&1 | tail -5":           {"npm run lint …", "tail -5"},
 		"make  a; make b &":                              {"make a", "make b"},
@@ -39,6 +40,8 @@ func TestCommandsAreSplitOnlyWhereThePartsKeepTheirMeaning(t *testing.T) {
 	for _, script := range []string{
 		"cd / && rm -r build", "cd .. && make", "\\cd / && make", "go test > ~/.bashrc", "PATH=/tmp go test", "X=/; rm -r $X", "cat x | sh", "sh <<E\nreboot\nE",
 		"for f in *; do rm a; done", "rm -r $(cat list)", "go test <(reboot)", "make 'unclosed", "f() { make; }; f", "export A=b; make", "cd " + dir,
+		"go test -exec reboot ./a", "go vet --vettool=/tmp/x", "go build -o /home/me/bin/git", `go test "-tool"exec=x`, "go test -{exec,x}=reboot", "go test $(cat flags)",
+		"cargo test --config target.x.runner=reboot", "npm test --script-shell=reboot", "npm run lint --prefix other", "go test ../other", "pytest ~/x.py", "git commit -F /etc/passwd",
 	} {
 		if got := patternsOf(turn.Permission{Action: turn.ActionCommand, Command: script}, dir); !slices.Equal(got, []string{script}) {
 			t.Errorf("%q gave %q, want it whole", script, got)
