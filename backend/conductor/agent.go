@@ -28,6 +28,9 @@ type agent struct {
 	toldTicket int64
 }
 
+// outdated is true once the person has chosen another permission mode, after which the agent must take no turn.
+func (a *agent) outdated(thread Thread) bool { return a != nil && a.setup.Mode != thread.Mode }
+
 func (s *seat) closeAgent() {
 	if s.agent != nil {
 		s.agent.close()

@@ -127,7 +127,7 @@ func (r *activeRun) save() {
 			r.progressDue = false
 			r.thread.touch(tx, FeedProgress)
 		}
-		return tx.Select("draft", "progress", "tokens", "cost_usd", "metrics").UpdateColumns(&r.run).Error
+		return tx.Select("draft", "progress", "tokens", "cost_usd", "metrics", "reached").UpdateColumns(&r.run).Error
 	})
 }
 

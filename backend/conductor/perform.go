@@ -23,6 +23,10 @@ func (s *seat) perform(run *activeRun) {
 		s.active.Store(run)
 		next := run.drive()
 		run.cancel(nil)
+		if run.event().Run.Status == StatusCancelled {
+			// The stop may have come after the turn had ended.
+			s.closeAgent()
+		}
 		run = next
 	}
 	s.active.Store(nil)
@@ -34,7 +38,7 @@ func (s *seat) performUnprompted() {
 	}
 	var run *activeRun
 	err := s.c.change(s.c.life, s.threadID, func(tx *store.Tx, thread *Thread) (err error) {
-		if !thread.Running {
+		if !thread.Running && !s.agent.outdated(*thread) {
 			run, err = s.begin(tx, thread, nil, "")
 		}
 		return err
@@ -140,6 +144,7 @@ func (r *activeRun) converse(input turn.Input) turn.Result {
 	if r.ctx.Err() != nil {
 		return turn.Result{Stop: turn.StopCancelled}
 	}
+	r.update(func() { r.run.Reached = true })
 	r.Activity("Thinking")
 	input.RunID = r.run.ID
 	turning, turnOver := context.WithCancel(context.Background())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"downbeat/backend/fault"
@@ -47,6 +48,10 @@ func (r *activeRun) consult(ctx context.Context, request turn.Permission, dir, w
 			return decision
 		}
 	}
+	if r.call.Step {
+		// No one is shown a step's own thread, so a question there would wait for ever.
+		return turn.Decision{Reason: "This step's turn has ended, so nobody can approve this."}
+	}
 	request.Diff, request.Detail = clip(request.Diff, maxShown), clip(request.Detail, maxShown)
 	pending := Pending{
 		ID: ledger.NewID(), ThreadID: r.thread.ID, RunID: r.run.ID, Kind: PendingPermission, Permission: &request, Rules: rules,
@@ -68,6 +73,12 @@ func (r *activeRun) consult(ctx context.Context, request turn.Permission, dir, w
 }
 
 func (r *activeRun) granted(ctx context.Context, rules []grants.Rule) bool {
+	changes := func(rule grants.Rule) bool {
+		return rule.Action == turn.ActionCommand || rule.Action == turn.ActionEdit
+	}
+	if r.event().Thread.Mode == turn.ModePlan && slices.ContainsFunc(rules, changes) {
+		return false
+	}
 	covered, err := grants.Cover(r.seat.c.store.Read(ctx), r.thread.ProjectID, r.thread.grantScope(), rules)
 	logFailure(err)
 	return covered

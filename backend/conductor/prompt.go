@@ -106,12 +106,12 @@ func (r *activeRun) input(p *Preparation) (turn.Input, error) {
 		if err != nil {
 			return turn.Input{}, err
 		}
-		if previous.WorkflowRun != "" && len(notes) == 0 && !a.info.ReadsHistory {
+		if !previous.Reached && len(notes) == 0 && !a.info.ReadsHistory {
 			missed, err := r.missedMessages()
 			if err != nil {
 				return turn.Input{}, err
 			}
-			notes = append(notes, "Since your last turn a workflow ran in this thread:\n\n"+retell(missed))
+			notes = append(notes, "This happened in the thread since your last turn, and you have not seen it:\n\n"+retell(missed))
 		}
 		if previous.Interrupted {
 			notes = append(notes, "Your last turn was interrupted. Check what it left half done before you go on.")
@@ -136,12 +136,11 @@ func (r *activeRun) input(p *Preparation) (turn.Input, error) {
 	return c.inputOf(slices.Concat(notes, describeCards(cards), p.Context, r.notes), r.said), err
 }
 
-// missedMessages are those of the runs that workflows have taken since the engine's last.
+// missedMessages came after the engine's last turn: in runs that workflows took, or that ended before they reached it.
 func (r *activeRun) missedMessages() ([]turn.Message, error) {
 	db, after := r.seat.c.store.Read(r.ctx), int64(0)
-	err := db.Raw(`SELECT coalesce(min(after_seq), 0) FROM runs WHERE thread_id = @thread AND after_seq > (
-		SELECT coalesce(max(after_seq), -1) FROM runs WHERE thread_id = @thread AND workflow_run = '' AND id <> @run)`,
-		map[string]any{"thread": r.thread.ID, "run": r.run.ID}).Scan(&after).Error
+	err := db.Raw(`SELECT coalesce((SELECT max(seq) FROM messages WHERE thread_id = r.thread_id AND seq > r.after_seq AND run_id = r.id AND role <> 'user'), after_seq)
+		FROM runs r WHERE thread_id = ? AND reached AND id <> ? ORDER BY after_seq DESC LIMIT 1`, r.thread.ID, r.run.ID).Scan(&after).Error
 	if err != nil {
 		return nil, err
 	}

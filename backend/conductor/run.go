@@ -66,6 +66,8 @@ type Run struct {
 	StopRequested bool     `json:"-" gorm:"->"`
 	Progress      Progress `json:"-" gorm:"serializer:json"`
 	Draft         string   `json:"-"`
+	// Reached is set once the engine has been given the turn.
+	Reached bool `json:"-"`
 }
 
 // Metrics say where a run's time went. Time spent waiting for the person is in none of them.

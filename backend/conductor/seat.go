@@ -190,7 +190,7 @@ func (s *seat) unwanted() bool {
 		return true
 	}
 	thread, err := findThread(s.c.store.Read(s.c.life), s.threadID)
-	return err != nil || thread.Archived
+	return err != nil || thread.Archived || s.agent.outdated(thread)
 }
 
 // leave takes the seat off the list, unless work is on its way.

@@ -142,6 +142,12 @@ func (s *Stage) AnswerFor(ctx context.Context, pending Pending, text string) err
 		if current, err := visiblePending(tx.DB, thread.ID); current == nil || current.ID != pending.ID {
 			return cmp.Or(err, fault.New(fault.Stale, "the person has just answered that question themselves"))
 		}
+		var last turn.Role
+		err := tx.Raw(`SELECT role FROM messages WHERE thread_id = ? AND (role = 'user' OR json_valid(block) AND block ->> 'kind' = 'question')
+			ORDER BY seq DESC LIMIT 1`, thread.ID).Scan(&last).Error
+		if last != turn.RoleUser {
+			return cmp.Or(err, fault.New(fault.Refused, "that question is for the person, who has said nothing since it was asked. End your turn"))
+		}
 		return errors.Join(
 			thread.note(tx, s.Call.Actor.RunID, fmt.Sprintf("%s answered for you: %s", s.Call.Actor.Author.Name, strings.Join(values, ", "))),
 			c.answerWorkflow(tx, thread, pending, values, false))

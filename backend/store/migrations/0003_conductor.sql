@@ -52,6 +52,7 @@ CREATE TABLE runs (
   metrics TEXT NOT NULL,
   playbooks TEXT NOT NULL,
   playbook TEXT,
+  reached BOOLEAN NOT NULL DEFAULT false, -- the engine was given the turn
   stop_requested BOOLEAN NOT NULL DEFAULT false,
   -- Saved every second while it runs, for other processes and for after a crash.
   progress TEXT NOT NULL DEFAULT '{}',
