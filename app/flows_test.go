@@ -13,6 +13,7 @@ import (
 	"downbeat/backend/conductor"
 	"downbeat/backend/flows"
 	"downbeat/backend/ledger"
+	"downbeat/backend/proc"
 	"downbeat/backend/turn"
 	"downbeat/backend/workflow"
 	script "downbeat/engines/enginetest"
@@ -217,4 +218,49 @@ func TestDependenciesThatFollowFromARunAreOffered(t *testing.T) {
 	suite.Want(t, m.say(id, "Plain").Pending == nil, "no question when nothing follows", nil)
 	thread := m.say(id, "Break")
 	suite.Want(t, thread.Pending == nil && thread.Messages[len(thread.Messages)-3].Block.Kind == turn.KindNote, "only a note after a failure", thread.Messages)
+}
+
+func TestAnAgentCannotAnswerAWorkflowBeforeThePersonHasSpoken(t *testing.T) {
+	m := newMachine(t)
+	m.addModel("Local")
+	m.addFlow("gate", "title: Gate\nsteps:\n- {name: sure, ask: [{id: ok, text: Sure?, options: [Go]}]}\n- {name: file, tool: {name: create_ticket, args: {title: Filed}}}")
+	m.model.Script(script.On("Begin", script.Call("flow_gate", nil), script.Call("answer_workflow", map[string]any{"answer": "Go"})))
+	m.has(m.rested(m.ask("model", "Begin")).Pending, "Sure?")
+	m.has(m.model.Last().Text("tool"), "is for the person")
+}
+
+func TestAWorkflowQueuedBehindAnotherIsCancelledAloneAndOutlivesItsFailure(t *testing.T) {
+	m := newMachine(t)
+	m.addFlow("slow", "title: Slow\nsteps: [{name: wait, command: 'true'}]")
+	id := m.startFlow("slow", "", "").ThreadID
+	suite.Eventually(t, "its command to ask", func() bool { return m.thread(id).State == conductor.StatePermission })
+	behind := func() string {
+		return must(m.Flows.Start(t.Context(), flows.Start{ProjectID: m.project, ThreadID: id, Workflow: "next"})).ID
+	}
+	unwanted, wanted := behind(), behind()
+	must(0, m.Flows.Cancel(t.Context(), unwanted))
+	m.has([]any{m.flow(unwanted), m.thread(id)}, `"status":"cancelled"`, `"state":"permission"`)
+
+	must(m.Conductor.Answer(t.Context(), must(m.Conductor.Pending(t.Context(), id)).Typed("deny")))
+	m.rested(id)
+	must(m.Flows.Resume(t.Context(), wanted, nil))
+	m.rested(id)
+	m.has(m.flow(wanted), `"status":"completed"`)
+}
+
+func TestTheAgentOfAStepEndsWhenItsWorkflowFails(t *testing.T) {
+	m := newMachine(t)
+	m.addModel("Local")
+	m.addFlow("kept", "title: Kept\nsteps:\n- {name: talk, agent: {prompt: Talk, keepSession: true}}\n- {name: look, tool: {name: get_ticket, args: {key: SHOP-9}}}")
+	m.model.Script(script.On("Talk", script.Reply{{Text: "Hello."}}))
+	run := m.startFlow("kept", "", "model")
+	m.rested(run.ThreadID)
+	m.has(m.flow(run.ID), "the step look failed")
+	suite.Eventually(t, "the step's agent to end", func() bool {
+		lease := must(proc.TryLease(m.Store.Path("locks", "threads", m.flow(run.ID).Steps[0].ThreadID+".processes")))
+		if lease != nil {
+			lease.Release()
+		}
+		return lease != nil
+	})
 }

@@ -44,7 +44,7 @@ func (f *Flows) drive(ctx context.Context, stage *conductor.Stage, runID string,
 	ctx, done := stage.Within(ctx)
 	defer done()
 
-	h := &host{Stage: stage, flows: f, run: &run, entries: map[string]int{}}
+	h := &host{Stage: stage, flows: f, run: &run, entries: map[string]int{}, sessions: map[string]bool{}}
 	if outcome, err = h.walk(ctx); err != nil {
 		outcome = workflow.Outcome{Status: workflow.Broken, Err: err}
 	}
@@ -97,6 +97,12 @@ func (h *host) walk(ctx context.Context) (workflow.Outcome, error) {
 	}
 	h.settle(c, d)
 	defer h.progress.close()
+	defer func() {
+		// A session that is kept or waiting can be resumed, and meanwhile no Stop would reach its processes.
+		for session := range h.sessions {
+			h.Dispose(session)
+		}
+	}()
 	return d.program.Run(ctx, workflow.Options{Input: run.Input, Journal: journal, Append: h.append, Host: h, Clock: f.Store.Clock}), nil
 }
 

@@ -40,6 +40,8 @@ type host struct {
 	mu sync.Mutex
 	// entries counts the journal's entries for each path.
 	entries map[string]int
+	// sessions are those of the agent steps that have taken a turn.
+	sessions map[string]bool
 }
 
 func (h *host) Report(event workflow.Event) { h.progress.report(event) }
@@ -128,6 +130,9 @@ func budgeted(tokens turn.Tokens) int64 { return tokens.Input + tokens.CacheWrit
 // Turn needs no History: the session is a stored thread, which is resumed or recapped like any other.
 func (h *host) Turn(ctx context.Context, request workflow.Request) (reply workflow.Reply, err error) {
 	f, threadID, current := h.flows, stableID(h.run.ID, request.Session), &stepTurn{Request: request}
+	h.mu.Lock()
+	h.sessions[request.Session] = true
+	h.mu.Unlock()
 	f.mu.Lock()
 	f.steps[threadID] = current
 	f.mu.Unlock()

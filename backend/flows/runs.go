@@ -55,8 +55,8 @@ func (r *Run) save(tx *store.Tx, columns ...string) error {
 func findRuns(db *gorm.DB, clause string, args ...any) ([]Run, error) {
 	runs := []Run{}
 	err := db.Raw(`SELECT seq, id, project_id, thread_id, workflow, title, by_agent, error, started_at, updated_at, steps, input, output, CASE
-		WHEN EXISTS (SELECT 1 FROM queue WHERE id = w.id) OR EXISTS (SELECT 1 FROM runs WHERE thread_id = w.thread_id AND status = 'running'
-			AND (workflow_run = w.id OR w.status = 'running' AND started_at <= w.updated_at)) THEN iif(status IN ('completed', 'cancelled'), status, 'running')
+		WHEN EXISTS (SELECT 1 FROM runs WHERE thread_id = w.thread_id AND status = 'running'
+			AND (workflow_run = w.id OR EXISTS (SELECT 1 FROM queue WHERE id = w.id) OR w.status = 'running' AND started_at <= w.updated_at)) THEN iif(status IN ('completed', 'cancelled'), status, 'running')
 		WHEN status = 'running' THEN 'interrupted'
 		WHEN status = 'suspended' AND NOT EXISTS (SELECT 1 FROM pending WHERE thread_id = w.thread_id AND workflow_run = w.id) THEN 'stopped'
 		ELSE status END AS status FROM workflow_runs w `+clause, args...).Scan(&runs).Error
@@ -183,7 +183,17 @@ func (f *Flows) Resume(ctx context.Context, id string, approver conductor.Approv
 // Cancel ends a run for good, stopping it first if it is going. What its steps have done stays.
 func (f *Flows) Cancel(ctx context.Context, id string) error {
 	run, err := f.Run(ctx, id)
-	if err == nil && run.Status == statusRunning {
+	if err != nil {
+		return err
+	}
+	// One that is only waiting for its turn must not stop the run ahead of it.
+	var waiting int64
+	err = f.Store.Write(ctx, func(tx *store.Tx) error {
+		removed := tx.Exec("DELETE FROM queue WHERE id = ?", id)
+		waiting = removed.RowsAffected
+		return removed.Error
+	})
+	if err == nil && run.Status == statusRunning && waiting == 0 {
 		_, err = f.Conductor.Stop(ctx, run.ThreadID)
 	}
 	if err != nil {
