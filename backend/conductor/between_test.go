@@ -6,8 +6,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	. "downbeat/backend/conductor"
+	"downbeat/backend/store"
 	"downbeat/backend/turn"
 )
 
@@ -93,4 +95,34 @@ func TestAStepThatWakesByItselfCannotWaitOnAnUnseenRequest(t *testing.T) {
 	r.finish(id, play)
 	play.setup.Wake()
 	equal(t, receive(t, receive(t, r.one.turns).permit(command("make"))).Allow, false)
+}
+
+func TestStreamedTextSurvivesABlockThatCannotBeStored(t *testing.T) {
+	r := newRig(t)
+	id := r.thread(NewThread{})
+	play := r.say(id, "Go")
+	play.Text("So far")
+	play.Ask(turn.Question{})
+	equal(t, r.wait(id).Text, "So far")
+}
+
+// limited is a workflow that meets a usage limit each time it is driven.
+type limited struct{ Workflows }
+
+func (limited) Drive(context.Context, *Stage, string) turn.Result {
+	return turn.Failed(&turn.Failure{Message: "Limit reached.", Limited: true})
+}
+
+func TestSayingYesAfterALimitResumesTheWorkflowThatMetIt(t *testing.T) {
+	r := newRig(t)
+	r.Workflows = limited{}
+	id := r.thread(NewThread{})
+	must(r.Cue(r.ctx, id, "flow", "Flow", nil, func(tx *store.Tx) error { return tx.SetSetting(SettingParksWait, true) }))
+	r.wait(id)
+	r.clock.Advance(time.Hour)
+	equal(t, r.Tend(), nil)
+	sent := must(r.Answer(r.ctx, r.pending(id).Typed("1")))
+	equal(t, must(r.Run(r.ctx, sent.RunID)).WorkflowRun, "flow")
+	r.wait(id)
+	equal(t, r.snapshot(id).Pending, (*Pending)(nil))
 }

@@ -66,11 +66,16 @@ func (r *activeRun) write(fn func(tx *store.Tx) error) {
 // append moves the streamed text into the transcript and then runs fn, in one transaction.
 func (r *activeRun) append(fn func(tx *store.Tx) error) {
 	r.update(func() {
-		r.write(func(tx *store.Tx) error {
-			if err := r.commitDraft(tx); err != nil {
-				return err
+		r.write(func(tx *store.Tx) (err error) {
+			text := r.draft.String()
+			if err = r.commitDraft(tx); err == nil {
+				err = fn(tx)
 			}
-			return fn(tx)
+			if err != nil {
+				// The transaction takes the text back with it.
+				r.draft.WriteString(text)
+			}
+			return err
 		})
 	})
 }

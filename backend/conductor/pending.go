@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,6 +142,11 @@ func (c *Conductor) Answer(ctx context.Context, reply Answer) (Sent, error) {
 		}
 		if pending.Kind == PendingWorkflow {
 			return c.answerWorkflow(tx, thread, *pending, values, true)
+		}
+		// Going on after a limit is for the workflow that met it, if one did, and not for the engine.
+		if unfinished, err := thread.unfinishedWorkflow(tx); err != nil || unfinished != "" && given.Text == ContinueText {
+			thread.touch(tx, FeedPending)
+			return errors.Join(err, tx.Exec("DELETE FROM pending WHERE id = ?", pending.ID).Error, thread.cue(tx, unfinished))
 		}
 		return thread.storeAnswer(tx, *pending, given)
 	})

@@ -117,9 +117,9 @@ func queueContinue(tx *store.Tx, thread *Thread) error {
 	if err != nil || len(queue) > 0 || thread.Running {
 		return err
 	}
-	last, err := findRuns(tx.DB, "r.id = ? AND r.workflow_run <> '' AND r.status IN ('cancelled', 'error')", thread.LastRunID)
-	if len(last) > 0 {
-		return thread.cue(tx, last[0].WorkflowRun)
+	unfinished, err := thread.unfinishedWorkflow(tx)
+	if unfinished != "" {
+		return thread.cue(tx, unfinished)
 	}
 	return cmp.Or(err, thread.enqueue(tx, turn.Block{Kind: turn.KindText, Text: ContinueText}))
 }

@@ -37,6 +37,12 @@ func (t *Thread) cue(tx *store.Tx, workflowRun string) error {
 	return tx.Exec("INSERT OR IGNORE INTO queue (id, thread_id, workflow_run, offered, block) VALUES (?, ?, ?, false, '{}')", workflowRun, t.ID, workflowRun).Error
 }
 
+// unfinishedWorkflow names the workflow that took the thread's last run, if that was stopped or failed.
+func (t *Thread) unfinishedWorkflow(tx *store.Tx) (workflowRun string, err error) {
+	err = tx.Raw("SELECT workflow_run FROM runs WHERE id = ? AND status IN ('cancelled', 'error')", t.LastRunID).Scan(&workflowRun).Error
+	return workflowRun, err
+}
+
 func (r *activeRun) driveWorkflow(result *turn.Result) error {
 	r.Usage(turn.Usage{CostUSD: new(0.0)})
 	// Outside a ticket its steps need no worktree until one of them opens an agent.
