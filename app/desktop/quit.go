@@ -37,8 +37,10 @@ func (a *API) quitOnSignal(ctx context.Context) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	<-signals
-	a.quitAsked.Store(true)
-	runtime.Quit(ctx)
+	// Wails closes on the same signal. If it has not asked yet, it now will not.
+	if a.quitAsked.Swap(true) {
+		runtime.Quit(ctx)
+	}
 }
 
 func raise(ctx context.Context) {

@@ -62,7 +62,7 @@ test("a run that needs a sign-in offers it, and the code is typed into a real te
   expect(readFileSync(join(world.dir, "home/code"), "utf8")).toBe("made-up-code\n");
 
   await app.press("Close");
-  await app.press("Try it");
+  await claude.getByRole("button", { name: "Try it" }).click();
   await expect(claude.getByRole("status")).toContainText(/Answered in .*Done/);
 });
 

@@ -117,7 +117,7 @@ test("Files shows what people and agents write, and only as text or pictures", a
   await expect(page.getByText("No preview for this file")).toBeVisible();
   await app.press("Remove");
   await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
-  await expect(page.getByRole("button", { name: "data.bin" })).toBeHidden();
+  await expect(page.getByRole("button", { name: "data.bin", exact: true })).toBeHidden();
 
   await app.panel.getByRole("textbox", { name: "Message" }).pressSequentially("@summ");
   await expect(app.panel.getByRole("option", { name: /summary\.md/ })).toBeVisible();

@@ -176,13 +176,16 @@ test("a reload mid-stream repeats nothing, and the place being read stays put", 
   await page.reload();
   await expect(log.getByText("Before.")).toBeInViewport();
 
-  await log.evaluate((element) => element.scrollBy(0, -300));
-  await expect(page.getByRole("button", { name: "Latest" })).toBeVisible();
-  const reading = log.getByText("Step 30.");
-  const place = await reading.boundingBox();
+  const reading = log.getByRole("paragraph").filter({ hasText: "Step 30." });
+  const place = await reading.evaluate((line) => {
+    // At the top, the earlier page is read and added above.
+    line.closest("[role=log]")?.scrollTo(0, 0);
+    return line.getBoundingClientRect().y;
+  });
+  await expect(log).toContainText("Step 1.");
   await world.release("reload");
   await expect(log).toContainText(/\d+ out/);
-  expect(await reading.boundingBox()).toEqual(place);
+  await expect.poll(async () => (await reading.boundingBox())?.y).toBe(place);
   expect((await log.innerText()).match(/Before\. After\.|Before|After/g)).toEqual(["Before. After."]);
   await app.press("Latest");
   await expect(log.getByText("And more.")).toBeInViewport();
