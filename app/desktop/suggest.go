@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"path"
 	"strings"
 
@@ -16,14 +17,26 @@ type Suggestion struct {
 	Focus turn.Focus `json:"focus"`
 }
 
-// Suggest completes what follows an @ or a / in the composer.
-func (a *API) Suggest(projectID int64, trigger, text string) ([]Suggestion, error) {
+// Suggest completes what follows an @ or a / in the composer. engine is the thread's, or empty for a new one.
+func (a *API) Suggest(projectID int64, engine, trigger, text string) ([]Suggestion, error) {
 	return get(a, func(ctx context.Context) ([]Suggestion, error) {
 		if trigger == "/" {
-			return a.suggestPlaybooks(ctx, projectID, strings.ToLower(text))
+			workflows, err := a.suggestWorkflows(ctx, projectID, engine, strings.ToLower(text))
+			playbooks, unread := a.suggestPlaybooks(ctx, projectID, strings.ToLower(text))
+			return append(workflows, playbooks...), errors.Join(err, unread)
 		}
 		return a.suggestTicketsAndFiles(ctx, projectID, text)
 	})
+}
+
+func (a *API) suggestWorkflows(ctx context.Context, projectID int64, engine, text string) (found []Suggestion, err error) {
+	offered, err := a.app.Flows.Offered(ctx, projectID, engine)
+	for _, entry := range offered {
+		if len(found) < suggestionsShown && strings.Contains(strings.ToLower(entry.ID+" "+entry.Title), text) {
+			found = append(found, Suggestion{"/" + entry.ID, turn.Focus{Kind: "workflow", ID: entry.ID, Title: entry.Title}})
+		}
+	}
+	return found, err
 }
 
 func (a *API) suggestPlaybooks(ctx context.Context, projectID int64, text string) (found []Suggestion, err error) {

@@ -33,6 +33,7 @@ func (a *API) Snapshot(window conductor.Window) (conductor.Snapshot, error) {
 
 // CreateThread makes a thread, which is listed once it has a message.
 func (a *API) CreateThread(spec conductor.NewThread) (conductor.Thread, error) {
+	spec.OrMenu = true
 	return get(a, func(ctx context.Context) (conductor.Thread, error) { return a.app.Conductor.CreateThread(ctx, spec) })
 }
 

@@ -172,7 +172,7 @@ type NewThread struct {
 	Options turn.Options `json:"options,omitempty" ts_type:"Record<string,string>"`
 
 	// OrMenu falls back on the engine that has no model, when no other is ready.
-	OrMenu bool `json:"orMenu,omitempty"`
+	OrMenu bool `json:"-"`
 
 	// By default a thread is an assistant's, for backlog turns.
 	Surface  Surface      `json:"-"`

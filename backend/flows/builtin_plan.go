@@ -15,9 +15,9 @@ import (
 const (
 	createPlan  = "Create these tickets"
 	discardPlan = "Discard it"
-	planPrompt  = `${{ round == 1 ? "Plan an epic for this goal:\n\n" + (steps.goal?.text ?? input.goal) : "The person wants a change to the plan: " + steps.review.change + "\n\nWith their own edits, it now stands as: " + toJSON(steps.review.plan) }}
+	planPrompt  = `Plan an epic. Read enough of the code that the plan fits it, and search the backlog so that you repeat nothing in it. Make each ticket one pull request's worth that leaves the product working, with criteria that someone can check. Add a dependency only where work cannot start sooner. Do not create any tickets yourself.
 
-Read enough of the code that the plan fits it, and search the backlog so that you repeat nothing in it. Make each ticket one pull request's worth that leaves the product working, with criteria that someone can check. Add a dependency only where work cannot start sooner. Do not create any tickets yourself.`
+${{ round == 1 ? "The goal: " + (steps.goal?.text ?? input.goal) : "The person wants a change to the plan: " + steps.review.change + "\n\nWith their own edits, it now stands as: " + toJSON(steps.review.plan) }}`
 )
 
 // plan has the shape of apply_plan's arguments, and of the card that the person edits.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"downbeat/backend/turn"
 	"downbeat/backend/workflow"
 )
 
@@ -65,10 +66,11 @@ func (f *Flows) List(ctx context.Context, projectID int64) ([]Entry, error) {
 }
 
 // Offered returns the workflows that a composer can offer for an engine: those that load and need no input.
+// With no engine, it is the one that a new thread would get.
 func (f *Flows) Offered(ctx context.Context, projectID int64, engineID string) (offered []Entry, err error) {
 	entries, err := f.List(ctx, projectID)
 	engine, unknown := f.Conductor.Engine(engineID)
-	literal := unknown == nil && engine.Describe().Literal
+	literal := unknown == nil && engine.Describe().Literal || engineID == "" && f.Conductor.ReadyEngine(ctx, turn.Backlog, "") == ""
 	for _, entry := range entries {
 		if entry.Error == "" && !entry.NeedsInput && (literal && !entry.NeedsAgent || !literal && !entry.LiteralOnly) {
 			offered = append(offered, entry)

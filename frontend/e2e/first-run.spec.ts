@@ -22,8 +22,13 @@ test("a wrong path and a plain folder each say what to do, and the backlog works
 
   await expect(app.panel).toContainText("No agent is ready");
   await app.send("Plan my week");
+  await expect(app.panel.getByRole("log")).toContainText(/Plan my week.*set up an agent.*Capture a ticket/s);
+
+  // A thread whose own agent is missing says which, and offers to install it.
+  expect(() => world.cli("ask", "Plan my month", "--project", "NOTE")).toThrow("Claude Code was not found");
+  await app.panel.getByTitle("Threads").click();
+  await page.getByRole("option", { name: /Plan my month/ }).click();
   await expect(app.panel.getByRole("alert")).toContainText("Claude Code");
-  await expect(app.panel.getByRole("log")).toContainText("Plan my week");
   await app.press("Install Claude Code");
   await expect(
     page.getByRole("navigation", { name: "Settings" }).getByRole("button", { name: "Agents" }),

@@ -156,6 +156,12 @@ export class NativeWindow {
     await this.launch();
   }
 
+  /** A crash. */
+  async kill() {
+    process.kill(Number(this.display.xdotool("getwindowpid", this.display.windowNamed("Downbeat"))), "SIGKILL");
+    await this.stop();
+  }
+
   async stop() {
     await this.driver?.stop();
   }

@@ -5,6 +5,7 @@ import { api, type conductor, type turn } from "@/api";
 import { usePreference } from "@/api/preferences";
 import { useAction } from "@/api/queries";
 import { readyEngineQuery, useEngine } from "@/api/threads";
+import { useProject } from "@/project/current";
 import { Badge } from "@/ui/Badge";
 import { IconButton } from "@/ui/Button";
 import { Textarea } from "@/ui/Field";
@@ -84,9 +85,23 @@ export function Composer({ draftId, threadId, onSent }: Props) {
       });
   }
 
-  const suggestions = useSuggestions(draft.text, caret, ({ start, end }, picked) => {
+  const projectId = useProject().id;
+  async function startWorkflow(workflow: string) {
+    const id = await threadId();
+    await api.StartWorkflow({ projectId, threadId: id, workflow });
+    usePanel.setState(({ sent }) => ({ sent: sent + 1 }));
+    moveDraft(draftId, id);
+    onSent(id);
+  }
+
+  const suggestions = useSuggestions(draft.text, caret, thread?.engine ?? "", ({ start, end }, picked) => {
     // Inserting through the field keeps its caret and its undo history.
     field.current?.setSelectionRange(start, end);
+    if (picked.focus.kind === "workflow") {
+      document.execCommand("delete");
+      startWorkflow(picked.focus.id ?? "").catch(toastError);
+      return;
+    }
     document.execCommand("insertText", false, `${picked.text} `);
     changeDraft(({ mentions }) => ({ mentions: [...mentions, picked] }));
   });
@@ -103,7 +118,7 @@ export function Composer({ draftId, threadId, onSent }: Props) {
     ? "Steer the agent"
     : thread?.ticketKey
       ? "Ask for changes"
-      : "Ask or plan. @ to mention, / for playbooks";
+      : "Ask or plan. @ to mention, / for workflows";
   return (
     <div className="@container box relative mx-3.5 mb-2 shrink-0 has-[textarea:focus]:border-accent">
       {suggestions.list}

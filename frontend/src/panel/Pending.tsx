@@ -19,7 +19,7 @@ export function Pending() {
 }
 
 function Waiting({ pending }: { pending: conductor.Pending }) {
-  const { id, threadId, permission, behind, workflow } = pending;
+  const { id, threadId, permission, behind, workflow, step } = pending;
   const reply: Reply = useAction((answer) => api.Answer({ threadId, questionId: id, ...answer }));
   return (
     <section
@@ -28,7 +28,11 @@ function Waiting({ pending }: { pending: conductor.Pending }) {
       onClickCapture={(event: MouseEvent) => event.detail > 1 && event.stopPropagation()}
       className={`box flex flex-col gap-2 p-3 ${permission ? "border-warn" : "border-accent"}`}
     >
-      {workflow && <p className="text-muted text-sm">From the workflow {workflow}</p>}
+      {workflow && (
+        <p className="wrap-anywhere text-muted text-sm">
+          From the workflow {workflow}, at {step}
+        </p>
+      )}
       {permission ? (
         <Request pending={pending} permission={permission} reply={reply} />
       ) : (

@@ -10,6 +10,7 @@ type Token = NonNullable<ReturnType<typeof tokenAt>>;
 export function useSuggestions(
   text: string,
   caret: number,
+  engine: string,
   onPick: (token: Token, picked: desktop.Suggestion) => void,
 ) {
   const projectId = useProject().id;
@@ -17,8 +18,8 @@ export function useSuggestions(
   const [marked, setMarked] = useState({ index: 0, text });
   const token = dismissed === text ? undefined : tokenAt(text, caret);
   const query = useQuery({
-    queryKey: ["suggestions", projectId, token?.trigger, token?.query],
-    queryFn: () => (token ? api.Suggest(projectId, token.trigger, token.query) : []),
+    queryKey: ["suggestions", projectId, engine, token?.trigger, token?.query],
+    queryFn: () => (token ? api.Suggest(projectId, engine, token.trigger, token.query) : []),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -47,7 +48,7 @@ export function useSuggestions(
     >
       {options.map((option, at) => (
         <div
-          key={option.text}
+          key={option.focus.kind + option.text}
           id={`suggestion-${at}`}
           role="option"
           tabIndex={-1}

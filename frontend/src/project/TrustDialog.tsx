@@ -33,7 +33,7 @@ export default function TrustDialog({ boardId, without, close }: Props) {
                 <CommandTable commands={commands} />
                 {agentFiles.length > 0 && (
                   <Section
-                    title="Agent configuration"
+                    title="Agent configuration and workflows"
                     description="Hooks, servers and permissions that agents load from the repository."
                   >
                     {agentFiles.map((file, index) => (

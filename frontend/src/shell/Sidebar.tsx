@@ -10,6 +10,7 @@ import {
   Search,
   Settings2,
   Trash2,
+  Workflow,
 } from "lucide-react";
 import type { backlog } from "@/api";
 import { viewsQuery } from "@/api/backlog";
@@ -58,6 +59,12 @@ export function Sidebar({ project, projects, route, panelOpen }: Props) {
         <Kbd shortcut="mod+k" />
       </NavItem>
       <NavItem icon={Folder} title="Files" current={route.page === "files"} onClick={() => go({ page: "files" })} />
+      <NavItem
+        icon={Workflow}
+        title="Workflows"
+        current={route.page === "workflows"}
+        onClick={() => go({ page: "workflows" })}
+      />
       <NavItem
         icon={History}
         title="Activity"

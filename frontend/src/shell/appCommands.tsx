@@ -17,6 +17,7 @@ import {
   Settings2,
   Trash2,
   Undo2,
+  Workflow,
 } from "lucide-react";
 import type { backlog } from "@/api";
 import { focusComposer, showThread, togglePanel } from "@/panel/state";
@@ -73,6 +74,7 @@ export function useAppCommands(project: backlog.Project, route: Route) {
         run: () => go({ page: "board", boardId: id }),
       })),
       { title: "Files", icon: Folder, run: () => go({ page: "files" }) },
+      { title: "Workflows", icon: Workflow, run: () => go({ page: "workflows" }) },
       { title: "Rules", icon: ScrollText, run: () => openSettings("rules") },
       { title: "Playbooks", icon: BookOpen, run: () => openSettings("playbooks") },
       { title: "Import and export", icon: ArrowDownUp, run: () => openSettings("exchange") },

@@ -6,6 +6,7 @@ export type Route =
   | { page: "board"; boardId?: number; viewId?: number }
   | { page: "ticket"; ticketKey: string; tab?: string }
   | { page: "files"; path?: string }
+  | { page: "workflows"; workflow?: string }
   | { page: "trash" }
   | { page: "activity" }
   | { page: "settings"; pane?: string; engine?: string }

@@ -10,6 +10,7 @@ const pages: Pages = {
   board: BoardPage,
   ticket: lazy(() => import("@/ticket/TicketPage")),
   files: lazy(() => import("@/files/FilesPage")),
+  workflows: lazy(() => import("@/workflows/WorkflowsPage")),
   trash: lazy(() => import("@/board/TrashPage")),
   activity: lazy(() => import("@/board/ActivityPage")),
   settings: lazy(() => import("@/settings/SettingsPage")),

@@ -232,7 +232,6 @@ export namespace conductor {
 	    engine?: string;
 	    mode?: string;
 	    options?: Record<string,string>;
-	    orMenu?: boolean;
 	}
 	export interface Pending {
 	    id: string;
@@ -560,6 +559,74 @@ export namespace exchange {
 	    projectId: number;
 	    boardId: number;
 	    part?: string;
+	}
+
+}
+
+export namespace flows {
+	
+	export interface Shape {
+	    id: string;
+	    name: string;
+	    kind: 'agent'|'command'|'tool'|'ask'|'workflow'|'function'|'conversation'|'steps'|'branch'|'parallel'|'loop'|'foreach';
+	    detail: string;
+	    if: string;
+	    optional: boolean;
+	    retries: number;
+	    children: Shape[];
+	}
+	export interface Entry {
+	    id: string;
+	    title: string;
+	    description: string;
+	    file: string;
+	    error: string;
+	    input: unknown;
+	    needsInput: boolean;
+	    needsAgent: boolean;
+	    literalOnly: boolean;
+	    trustBoard: number;
+	    steps: Shape[];
+	}
+	export interface StepState {
+	    id: string;
+	    state: 'pending'|'running'|'waiting'|'done'|'skipped'|'excused'|'failed'|'stopped';
+	    line: string;
+	    threadId?: string;
+	}
+	export interface Run {
+	    seq: number;
+	    id: string;
+	    projectId: number;
+	    threadId: string;
+	    workflow: string;
+	    title: string;
+	    byAgent: boolean;
+	    status: 'running'|'suspended'|'parked'|'stopped'|'interrupted'|'failed'|'completed'|'cancelled';
+	    error: string;
+	    startedAt: string;
+	    updatedAt: string;
+	    steps: StepState[];
+	    input: unknown;
+	    output: unknown;
+	    resumable: boolean;
+	}
+	
+	export interface Start {
+	    projectId: number;
+	    workflow: string;
+	    input?: unknown;
+	    threadId?: string;
+	    boardId?: number;
+	    engine?: string;
+	    mode?: string;
+	    options?: Record<string,string>;
+	}
+	
+	export interface Verdict {
+	    workflow: string;
+	    case: string;
+	    differences: string[];
 	}
 
 }

@@ -13,6 +13,7 @@ import {exchange} from '../models';
 import {ledger} from '../models';
 import {forge} from '../models';
 import {terminal} from '../models';
+import {flows} from '../models';
 import {profiles} from '../models';
 
 export function ActiveThreads():Promise<Array<conductor.Thread>>;
@@ -38,6 +39,8 @@ export function AttachDropped(arg1:string,arg2:string):Promise<turn.Media>;
 export function Attempts(arg1:string):Promise<Array<delivery.Attempt>>;
 
 export function BatchType():Promise<desktop.Batch>;
+
+export function CancelWorkflow(arg1:string):Promise<void>;
 
 export function CardThreads(arg1:number):Promise<Array<conductor.Thread>>;
 
@@ -171,6 +174,8 @@ export function ResizeTerminal(arg1:string,arg2:number,arg3:number):Promise<void
 
 export function Resolve(arg1:delivery.MergeRequest):Promise<delivery.Started>;
 
+export function ResumeWorkflow(arg1:string):Promise<flows.Run>;
+
 export function RetryWith(arg1:string,arg2:string):Promise<conductor.Sent>;
 
 export function RevokeGrant(arg1:number,arg2:number):Promise<void>;
@@ -215,6 +220,8 @@ export function Start(arg1:delivery.StartRequest):Promise<delivery.Started>;
 
 export function StartTerminal(arg1:terminal.Request):Promise<terminal.Started>;
 
+export function StartWorkflow(arg1:flows.Start):Promise<flows.Run>;
+
 export function Stop(arg1:string):Promise<conductor.Run>;
 
 export function StopDev(arg1:number):Promise<void>;
@@ -223,7 +230,9 @@ export function StopImport():Promise<void>;
 
 export function StopTerminal(arg1:string):Promise<void>;
 
-export function Suggest(arg1:number,arg2:string,arg3:string):Promise<Array<desktop.Suggestion>>;
+export function Suggest(arg1:number,arg2:string,arg3:string,arg4:string):Promise<Array<desktop.Suggestion>>;
+
+export function TestWorkflow(arg1:number,arg2:string):Promise<Array<flows.Verdict>>;
 
 export function Threads(arg1:conductor.ThreadQuery):Promise<Array<conductor.Thread>>;
 
@@ -254,5 +263,9 @@ export function UpdateTickets(arg1:number,arg2:Array<string>,arg3:backlog.Patch)
 export function Views(arg1:number):Promise<Array<backlog.View>>;
 
 export function Warm(arg1:string):Promise<void>;
+
+export function WorkflowRuns(arg1:number,arg2:string,arg3:number):Promise<Array<flows.Run>>;
+
+export function Workflows(arg1:number):Promise<Array<flows.Entry>>;
 
 export function WriteTerminal(arg1:string,arg2:string):Promise<void>;

@@ -50,6 +50,10 @@ export function BatchType() {
   return window['go']['desktop']['API']['BatchType']();
 }
 
+export function CancelWorkflow(arg1) {
+  return window['go']['desktop']['API']['CancelWorkflow'](arg1);
+}
+
 export function CardThreads(arg1) {
   return window['go']['desktop']['API']['CardThreads'](arg1);
 }
@@ -314,6 +318,10 @@ export function Resolve(arg1) {
   return window['go']['desktop']['API']['Resolve'](arg1);
 }
 
+export function ResumeWorkflow(arg1) {
+  return window['go']['desktop']['API']['ResumeWorkflow'](arg1);
+}
+
 export function RetryWith(arg1, arg2) {
   return window['go']['desktop']['API']['RetryWith'](arg1, arg2);
 }
@@ -402,6 +410,10 @@ export function StartTerminal(arg1) {
   return window['go']['desktop']['API']['StartTerminal'](arg1);
 }
 
+export function StartWorkflow(arg1) {
+  return window['go']['desktop']['API']['StartWorkflow'](arg1);
+}
+
 export function Stop(arg1) {
   return window['go']['desktop']['API']['Stop'](arg1);
 }
@@ -418,8 +430,12 @@ export function StopTerminal(arg1) {
   return window['go']['desktop']['API']['StopTerminal'](arg1);
 }
 
-export function Suggest(arg1, arg2, arg3) {
-  return window['go']['desktop']['API']['Suggest'](arg1, arg2, arg3);
+export function Suggest(arg1, arg2, arg3, arg4) {
+  return window['go']['desktop']['API']['Suggest'](arg1, arg2, arg3, arg4);
+}
+
+export function TestWorkflow(arg1, arg2) {
+  return window['go']['desktop']['API']['TestWorkflow'](arg1, arg2);
 }
 
 export function Threads(arg1) {
@@ -480,6 +496,14 @@ export function Views(arg1) {
 
 export function Warm(arg1) {
   return window['go']['desktop']['API']['Warm'](arg1);
+}
+
+export function WorkflowRuns(arg1, arg2, arg3) {
+  return window['go']['desktop']['API']['WorkflowRuns'](arg1, arg2, arg3);
+}
+
+export function Workflows(arg1) {
+  return window['go']['desktop']['API']['Workflows'](arg1);
 }
 
 export function WriteTerminal(arg1, arg2) {
