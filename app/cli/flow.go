@@ -178,7 +178,7 @@ func (s *session) flowResume() *cobra.Command {
 // followFlow prints the workflow's run with --json, rather than the thread's.
 func (s *session) followFlow(ctx context.Context, before conductor.Thread, runID string, flags *runFlags) error {
 	s.result = func(ctx context.Context) (any, error) { return s.Flows.Run(ctx, runID) }
-	err := s.follow(ctx, before, conductor.Sent{}, flags)
+	err := s.follow(ctx, before, conductor.Sent{Queued: before.Running}, flags)
 	if _, waiting := errors.AsType[errWaiting](err); err != nil && !waiting {
 		cause, _, _ := strings.Cut(err.Error(), "To go on:")
 		return errors.New(cause + "To go on: downbeat flow resume " + runID)

@@ -13,7 +13,9 @@ func (a *API) Workflows(projectID int64) ([]flows.Entry, error) {
 
 // WorkflowRuns returns a page of a workflow's runs, newest first, before the one with this seq.
 func (a *API) WorkflowRuns(projectID int64, workflow string, before int64) ([]flows.Run, error) {
-	return get(a, func(ctx context.Context) ([]flows.Run, error) { return a.app.Flows.Runs(ctx, projectID, workflow, before) })
+	return get(a, func(ctx context.Context) ([]flows.Run, error) {
+		return a.app.Flows.Runs(ctx, projectID, workflow, before)
+	})
 }
 
 // StartWorkflow begins a run.

@@ -19,6 +19,8 @@ const (
 	MaxPage     = 1000
 )
 
+const manyMatches = 1000
+
 // Filter narrows a project's tickets. Within a list any value matches; Labels must all be present.
 type Filter struct {
 	// BoardID 0 means every board.
@@ -103,9 +105,17 @@ func (f Filter) conditions(db *gorm.DB, projectID int64) (*conditions, error) {
 		c.add(openBlocker)
 	}
 	if match := fulltext.Match(f.Text, true); match != "" {
-		c.add(`t.id IN (SELECT id FROM tickets WHERE project_id = ? AND number IN (
-			SELECT rowid & 0xffffffff FROM ticket_texts WHERE ticket_texts MATCH ? AND rowid BETWEEN ? AND ? UNION ALL SELECT ?))`,
-			projectID, match, searchID(projectID, 0), searchID(projectID, maxNumber), numberIn(f.Text))
+		few, err := matching(db, "ticket_texts", projectID, match, manyMatches)
+		if err != nil {
+			return nil, err
+		}
+		if len(few) < manyMatches {
+			c.add("t.id IN (SELECT id FROM tickets WHERE project_id = ? AND number IN ?)", projectID, append(few, numberIn(f.Text)))
+		} else {
+			// Looking each match up would cost more than running through the board's index, which the + makes SQLite do.
+			c.add("+t.number IN (SELECT rowid & 0xffffffff FROM ticket_texts WHERE ticket_texts MATCH ? AND rowid BETWEEN ? AND ? UNION ALL SELECT ?)",
+				match, searchID(projectID, 0), searchID(projectID, maxNumber), numberIn(f.Text))
+		}
 	}
 	return c, nil
 }

@@ -160,6 +160,19 @@ func TestPagesCountsAndFiltersAgree(t *testing.T) {
 	equal(t, must(s.Views(ctx, s.Shop.ID)), []View{view})
 }
 
+func TestAFilterOnACommonWordCountsEveryMatch(t *testing.T) {
+	s := newShop(t)
+	records := make([]Record, 1500)
+	for i := range records {
+		records[i] = Record{Number: int64(i + 1), Title: []string{"Common", "Common", "Common", "Rare"}[i%4], Position: float64(i)}
+		equal(t, records[i].Clean(), nil)
+	}
+	equal(t, s.Edit(t.Context(), s.Person, func(e *Editor) error { return e.Load(records, nil) }), nil)
+	filter := Filter{BoardID: s.Shop.Boards[0].ID, Statuses: []Status{"todo"}, Text: "comm"}
+	page := must(s.List(t.Context(), Query{ProjectID: s.Shop.ID, Filter: filter, Limit: 4}))
+	equal(t, []any{keys(page.Tickets), must(s.Counts(t.Context(), s.Shop.ID, filter))["todo"]}, []any{"1 2 3 5", 1125})
+}
+
 func TestSearch(t *testing.T) {
 	s := newShop(t)
 	s.add("Café menu: résumé upload", "修复登录页面的错误", "로그인 페이지 오류", "foo-bar crashes on NEAR(x)", "Straße", "ログインページのバグ")

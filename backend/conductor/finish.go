@@ -50,7 +50,14 @@ func (r *activeRun) finish(result turn.Result) (next *activeRun) {
 			parked = thread
 		}
 		if r.run.Status == StatusDone || r.run.Status == StatusAsked {
-			next, err = r.seat.beginIfDue(tx, thread, r.approver)
+			next, err = r.seat.beginIfDue(tx, thread, nil)
+		}
+		// What was approved in advance holds for the same work going on, not for a message sent from elsewhere.
+		if next != nil && next.run.WorkflowRun != "" && next.run.WorkflowRun == r.posed {
+			next.approver = r.approver
+		}
+		if r.run.Status == StatusCancelled && !r.run.Interrupted {
+			err = errors.Join(err, tx.Exec("DELETE FROM pending WHERE thread_id = ? AND run_id = ?", thread.ID, r.run.ID).Error)
 		}
 		return err
 	})

@@ -50,10 +50,12 @@ type activeRun struct {
 	waited       time.Duration
 	// own is what the engine has used, and ofSteps what workflow steps have.
 	own, ofSteps *turn.Usage
-	saveDue      bool
-	progressDue  bool
-	stopStall    func()
-	ended        bool
+	// posed is the workflow that last went on in this run.
+	posed       string
+	saveDue     bool
+	progressDue bool
+	stopStall   func()
+	ended       bool
 }
 
 // write stops the run if it fails: an agent must not work on while nothing is recorded.

@@ -189,3 +189,27 @@ func TestCardsUpdateInPlaceAndKeepThePersonsEdit(t *testing.T) {
 	contains(t, play.input.Context, `version 3, last changed by the person: {"n":"mine"}`)
 	must(show(`"data":{"n":4},"baseVersion":3`))
 }
+
+func TestApprovalGivenInAdvanceDoesNotReachAMessageFromElsewhere(t *testing.T) {
+	r := newRig(t)
+	id := r.thread(NewThread{Purpose: turn.Code, Engine: "two"})
+	must(r.Send(r.ctx, Message{ThreadID: id, Text: "Go", Approver: func(turn.Permission) (turn.Decision, bool) { return turn.Decision{Allow: true}, true }}))
+	play := receive(t, r.two.turns)
+	r.twin().send(id, "And this")
+	play.end()
+	receive(t, r.two.turns).permit(command("make"))
+	equal(t, r.pending(id).Permission.Command, "make")
+}
+
+func TestAQuestionAskedWhileStoppingIsDropped(t *testing.T) {
+	r := newRig(t)
+	id := r.thread(NewThread{})
+	play := r.say(id, "Go")
+	play.hangs.Store(true)
+	go func() {
+		<-play.ctx.Done()
+		play.Ask(turn.Question{Text: "One more thing?"})
+	}()
+	must(r.Stop(r.ctx, id))
+	equal(t, r.snapshot(id).Pending, (*Pending)(nil))
+}

@@ -32,7 +32,7 @@ type Message struct {
 	Focus    []turn.Focus `json:"focus,omitempty"`
 	// Attachments come from media.Store.Put.
 	Attachments []turn.Media `json:"attachments,omitempty"`
-	// Approver decides permission requests in place of the person, for the run this starts and those that follow on from it.
+	// Approver decides permission requests in place of the person, for the run that this starts.
 	Approver Approver `json:"-"`
 }
 

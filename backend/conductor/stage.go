@@ -95,6 +95,7 @@ func (s *Stage) AskToRun(ctx context.Context, script, dir, who string) turn.Deci
 func (s *Stage) Pose(workflowRun string, questions []Pending, later bool, record func(tx *store.Tx) error) {
 	r := s.run
 	r.append(func(tx *store.Tx) error {
+		r.posed = workflowRun
 		before, err := visiblePending(tx.DB, r.thread.ID)
 		if err != nil {
 			return err

@@ -78,10 +78,15 @@ func (r *activeRun) followUp(result turn.Result) {
 // called. An engine with no model could do nothing else with it, so there any message is.
 func (c *Conductor) routeToWorkflow(tx *store.Tx, thread *Thread, block turn.Block) (taken bool, err error) {
 	pending, err := visiblePending(tx.DB, thread.ID)
-	if pending == nil || pending.Kind != PendingWorkflow || thread.Running || len(block.Attachments) > 0 {
+	if pending == nil || pending.Kind != PendingWorkflow || len(block.Attachments) > 0 {
 		return false, err
 	}
-	values, offScript := answerValues(pending.Question, pending.Typed(block.Text))
+	reply := pending.Typed(block.Text)
+	if thread.Running && len(reply.Choices) == 0 {
+		// Anything but an option is meant for the run that is going.
+		return false, nil
+	}
+	values, offScript := answerValues(pending.Question, reply)
 	if offScript != nil {
 		if values = []string{block.Text}; !c.isLiteral(thread.Engine) {
 			return false, nil

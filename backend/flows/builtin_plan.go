@@ -63,7 +63,7 @@ func planEpic() workflow.Workflow {
 	review.Input = map[string]any{"plan": "${{ steps.draft }}", "round": "${{ round }}"}
 	return workflow.Workflow{
 		Title:       "Plan an epic",
-		Description: "An agent drafts an epic as a card that the person edits before any ticket is created. An agent that was simply asked to plan should use apply_plan instead.",
+		Description: "An agent drafts an epic as a card that can be edited before any ticket is created.",
 		Input:       optionalText("goal", "What the epic should achieve."),
 		Output:      "${{ steps.review.created }}",
 		Steps: []workflow.Step{

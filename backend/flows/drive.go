@@ -55,7 +55,7 @@ func (f *Flows) drive(ctx context.Context, stage *conductor.Stage, runID string,
 		run.Output = nil
 	}
 	if outcome.Status == workflow.Completed && h.showsOutput && (!inTurn || stage.Call.Literal) {
-		h.Emit(describeOutput(outcome.Output))
+		h.Emit(describeOutput(outcome.Output, h.statesOutput))
 	}
 	// Within a turn a limit cannot park the thread, so the workflow takes the next run and meets it there.
 	stage.Pose(runID, h.questions(outcome.Open), inTurn && outcome.Status == workflow.Parked, func(tx *store.Tx) error {
@@ -115,6 +115,7 @@ func (h *host) settle(c *catalog, d *definition) {
 		}
 	}
 	h.dir, h.asksToRun, h.showsOutput = cmp.Or(h.Dir, h.dir), h.run.ByAgent || c.board() == nil, d.file != ""
+	h.statesOutput = d.program.Output != nil
 	// As an agent, since a model may have chosen what it writes: locks and policies apply.
 	h.call = h.Call
 	h.call.Actor.Author.Name = h.run.Title
@@ -148,9 +149,9 @@ func (h *host) questions(open []workflow.Open) []conductor.Pending {
 	return list
 }
 
-func describeOutput(output any) turn.Block {
+func describeOutput(output any, stated bool) turn.Block {
 	text, isText := output.(string)
-	if output == nil || isText && strings.TrimSpace(text) == "" {
+	if output == nil || !isText && !stated || isText && strings.TrimSpace(text) == "" {
 		return turn.Block{Kind: turn.KindStatus, Text: "Finished."}
 	}
 	if !isText {

@@ -25,6 +25,8 @@ import (
 // maxValue is below what Linux allows in one environment variable.
 const maxValue = 100 << 10
 
+const maxSummaryValue = 200
+
 // host is the workflow.Host of one run in a thread.
 type host struct {
 	*conductor.Stage
@@ -34,8 +36,9 @@ type host struct {
 	call     tools.Call
 	dir      string
 	// asksToRun is set unless the person both started the workflow and trusted its commands.
-	asksToRun   bool
-	showsOutput bool
+	asksToRun bool
+	// statesOutput is set when the file has an output, rather than leaving its last step's.
+	showsOutput, statesOutput bool
 
 	mu sync.Mutex
 	// entries counts the journal's entries for each path.
@@ -90,13 +93,15 @@ func posixShell() string {
 }
 
 func (h *host) Command(ctx context.Context, asked workflow.Command) (workflow.CommandResult, error) {
-	shown := asked.Script
+	// shown is exact, for deciding on; summary is for reading.
+	shown, summary := asked.Script, asked.Script
 	for _, pair := range slices.Backward(asked.Env) {
 		if len(pair) > maxValue || strings.ContainsRune(pair, 0) {
 			return workflow.CommandResult{}, fault.New(fault.Invalid, "a value in a command must be text of at most %d kB", maxValue>>10)
 		}
 		name, value, _ := strings.Cut(pair, "=")
 		shown = name + "='" + strings.ReplaceAll(value, "'", `'\''`) + "'; " + shown
+		summary = strings.ReplaceAll(summary, "${"+name+"}", value[:min(len(value), maxSummaryValue)])
 	}
 	if h.asksToRun {
 		resume := asked.Meter.Pause()
@@ -113,7 +118,7 @@ func (h *host) Command(ctx context.Context, asked workflow.Command) (workflow.Co
 	if trace == nil {
 		return workflow.CommandResult{}, err
 	}
-	trace.Name, trace.Summary = asked.Step, shown
+	trace.Name, trace.Summary = asked.Step, strings.ToValidUTF8(summary, "")
 	h.Emit(turn.Block{Kind: turn.KindTrace, Trace: trace})
 	return workflow.CommandResult{ExitCode: *trace.ExitCode, Output: trace.Output}, err
 }

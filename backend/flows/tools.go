@@ -51,6 +51,9 @@ func (f *Flows) provide(ctx context.Context, call tools.Call) (list []*tools.Too
 		}
 		entry := d.entry()
 		spec := tools.Spec{Name: toolName(d.id), Description: strings.TrimSpace("Workflow: " + entry.Title + ". " + entry.Description)}
+		if d.file == "" && entry.NeedsAgent {
+			spec.Description += " It starts another agent, so use it only when the person asks for it by name."
+		}
 		list = append(list, tools.Bind(workflowKit(false), spec, entry.Input, func(ctx context.Context, call tools.Call, args json.RawMessage) (any, error) {
 			return f.runTool(ctx, call, Start{ProjectID: call.Actor.ProjectID, BoardID: call.BoardID, Workflow: d.id, Input: args})
 		}))

@@ -145,6 +145,9 @@ func TestEveryRowCanBeInstalledAndLookedUp(t *testing.T) {
 		_ = script.WriteFile(filepath.Join(home.Bin, installer), "#!/bin/sh\n")
 	}
 	for _, engine := range engines.New(engines.Deps{Supervisor: supervisor, Env: home.Env}).All() {
+		if engine.Describe().Literal {
+			continue
+		}
 		steps := engine.(turn.Installable).SetupSteps(t.Context(), nil)
 		suite.Want(t, len(steps.Install) > 0 && strings.HasPrefix(engine.Describe().DocsURL, "https://"), "an installer and a link", engine.Describe())
 	}

@@ -105,7 +105,7 @@ test.describe(() => {
     for (const name of ["Workflows", "Plan an epic"]) await app.press(name);
     await page.getByRole("textbox", { name: "goal" }).fill("Guests can buy");
     await app.press("Start");
-    await app.panel.getByRole("checkbox", { name: "tickets 1 include" }).click();
+    await app.panel.getByRole("checkbox", { name: "Include ticket 2" }).click();
     await expect(app.panel).toContainText("last changed by you");
     await page.screenshot({ path: info.outputPath("plan.png") });
     await app.press("Create these tickets");

@@ -43,7 +43,7 @@ CREATE TABLE tickets (
   UNIQUE (project_id, number)
 );
 -- The trailing columns let a filter run through a column without reading its tickets.
-CREATE INDEX tickets_by_board ON tickets (board_id, live, status, position, id, priority, kind, labels);
+CREATE INDEX tickets_by_board ON tickets (board_id, live, status, position, id, priority, kind, number, labels);
 CREATE INDEX tickets_by_status ON tickets (project_id, live, status, position, id);
 CREATE INDEX tickets_by_parent ON tickets (parent_id, live, status) WHERE parent_id IS NOT NULL;
 CREATE INDEX tickets_by_source ON tickets (project_id, source) WHERE source <> '';

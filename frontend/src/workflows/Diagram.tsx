@@ -80,7 +80,7 @@ function Step({ step, states }: { step: flows.Shape; states: flows.StepState[] }
           {detail}
         </p>
       )}
-      {now?.line && <p className="wrap-anywhere text-muted text-sm">{now.line}</p>}
+      {now?.line && children.length === 0 && <p className="wrap-anywhere text-muted text-sm">{now.line}</p>}
       {children.length > 0 && (
         <Diagram steps={children} states={states} sideBySide={kind === "parallel" || kind === "branch"} />
       )}

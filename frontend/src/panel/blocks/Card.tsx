@@ -7,9 +7,18 @@ import { Menu, MenuItem } from "@/ui/Menu";
 import { toastError } from "@/ui/toasts";
 import { useFollowed, useTranscript } from "../thread";
 import { Buttons } from "./Buttons";
-import { type Checklist, type Finding, isChecklist, isFinding, isObject, rowStates, withValue } from "./cardData";
-
-type Edit = (path: string[], value: unknown) => Promise<unknown>;
+import {
+  type Checklist,
+  type Edit,
+  type Finding,
+  isChecklist,
+  isFinding,
+  isObject,
+  isPlan,
+  rowStates,
+  withValue,
+} from "./cardData";
+import { PlanCard } from "./PlanCard";
 
 /** Draws the current version of the card that was first shown here. */
 export function Card({ first }: { first: turn.Card }) {
@@ -22,10 +31,14 @@ export function Card({ first }: { first: turn.Card }) {
     <section aria-label={title || "Card"} className="box flex flex-col gap-1 px-3 py-2">
       <header className="flex items-baseline gap-2">
         <h3 className="wrap-anywhere min-w-0 flex-1 font-semibold">{title}</h3>
-        {version > 1 && <span className="text-muted text-xs">last changed by {changedBy.replace(/^You$/, "you")}</span>}
+        {version > 1 && changedBy !== title && (
+          <span className="text-muted text-xs">last changed by {changedBy.replace(/^You$/, "you")}</span>
+        )}
       </header>
       {schema === "checklist" && isChecklist(data) ? (
         <Rows {...data} edit={edit} />
+      ) : schema === "plan" && isPlan(data) ? (
+        <PlanCard {...data} edit={edit} />
       ) : schema === "finding" && isFinding(data) ? (
         <Found {...data} />
       ) : (

@@ -12,6 +12,15 @@ export type Finding = {
   buttons?: turn.Button[];
 };
 
+type Titled = { title: string; body?: string };
+
+export type Plan = {
+  epic: Titled;
+  tickets: (Titled & { ref?: string; criteria?: string[]; blockedBy?: string[]; include?: boolean })[];
+};
+
+export type Edit = (path: string[], value: unknown) => Promise<unknown>;
+
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
@@ -38,6 +47,17 @@ export const isFinding = (data: unknown): data is Finding =>
   (data.buttons === undefined ||
     (Array.isArray(data.buttons) &&
       data.buttons.every((button) => isObject(button) && isText(button.label) && maybeText(button.message))));
+
+const maybeTexts = (value: unknown) => value === undefined || (Array.isArray(value) && value.every(isText));
+
+const isTitled = (value: unknown): value is Record<string, unknown> =>
+  isObject(value) && isText(value.title) && maybeText(value.body);
+
+export const isPlan = (data: unknown): data is Plan =>
+  isObject(data) &&
+  isTitled(data.epic) &&
+  Array.isArray(data.tickets) &&
+  data.tickets.every((ticket) => isTitled(ticket) && maybeTexts(ticket.criteria) && maybeTexts(ticket.blockedBy));
 
 /** A copy of `data` with the value at `path` replaced. */
 export function withValue(data: unknown, [key, ...rest]: string[], value: unknown): unknown {
