@@ -71,7 +71,7 @@ test-programs: $(FRONTEND)
 screenshots: test-programs
 	cd frontend && SCREENSHOTS=1 npm run --silent e2e -- screenshots
 
-# Linux only. ONLY names parts, as in `make bench ONLY="mcp launch"`.
+# Linux on x64 only. ONLY names parts, as in `make bench ONLY="mcp launch"`.
 bench: build
 	@build/setup.sh bench
 	cd frontend && npx vite build bench --logLevel warn --emptyOutDir --outDir ../../$(TOOLS)/floor-page
