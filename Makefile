@@ -5,8 +5,6 @@ TOOLS    := build/tools
 LINTER   ?= $(shell build/setup.sh linter-path)
 RELEASE  := -ldflags '-s -w'
 WINDOW   := desktop,production,webkit2_41
-# The model SDKs are huge. Checks that must compile them afresh do it without optimising, which is much quicker.
-SDKS     := $(foreach sdk,anthropics openai,-gcflags='github.com/$(sdk)/...=-N -l -race=false')
 FRONTEND := frontend/dist/index.html
 
 ifeq ($(shell uname),Darwin)
@@ -45,8 +43,8 @@ test: setup-test lint test-go test-unit test-window
 
 lint: setup-test
 	$(LINTER) run --allow-parallel-runners ./...
-	GOOS=windows go vet $(SDKS) ./...
-	GOOS=darwin CGO_ENABLED=0 go vet $(SDKS) ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin CGO_ENABLED=0 go vet ./...
 	@before=$$(cat frontend/wailsjs/go/*.ts frontend/wailsjs/go/*/* | cksum) && $(MAKE) --silent bindings && \
 		test "$$before" = "$$(cat frontend/wailsjs/go/*.ts frontend/wailsjs/go/*/* | cksum)" || \
 		{ echo "The bindings were stale. Commit the changes in frontend/wailsjs." >&2; exit 1; }
@@ -54,7 +52,7 @@ lint: setup-test
 
 # SQLite is translated C, which the race detector slows several times over.
 test-go:
-	go test -race $(SDKS) -gcflags='modernc.org/...=-race=false -d=checkptr=0' -timeout 15m ./...
+	go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' -timeout 15m ./...
 
 test-unit:
 	cd frontend && npm run --silent test
