@@ -194,6 +194,12 @@ func (c *Conductor) chooseEngine(ctx context.Context, purpose turn.Purpose, orMe
 	if id := c.ReadyEngine(ctx, purpose, ""); id != "" {
 		return id
 	}
+	// An agent that is installed is one step from ready, so its run says which step.
+	for _, id := range c.capable(ctx, purpose) {
+		if state, err := c.CheckEngine(ctx, id, false); err == nil && (state.Need == turn.NeedSignIn || state.Need == turn.NeedRepair) {
+			return id
+		}
+	}
 	for _, engine := range c.deps.Engines() {
 		if info := engine.Describe(); orMenu && info.Literal && slices.Contains(info.Purposes, purpose) {
 			return info.ID

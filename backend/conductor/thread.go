@@ -171,7 +171,7 @@ type NewThread struct {
 	Mode    turn.Mode    `json:"mode,omitempty" ts_type:"string"`
 	Options turn.Options `json:"options,omitempty" ts_type:"Record<string,string>"`
 
-	// OrMenu falls back on the engine that has no model, when no other is ready.
+	// OrMenu falls back on the engine that has no model, when no other is installed.
 	OrMenu bool `json:"-"`
 
 	// By default a thread is an assistant's, for backlog turns.

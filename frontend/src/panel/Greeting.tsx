@@ -13,7 +13,7 @@ export function Greeting() {
   const ready = useQuery(readyEngineQuery("backlog")).data;
   const projectId = useProject().id;
   const menu = useAction(async () => {
-    const { id } = await api.CreateThread({ projectId });
+    const { id } = await api.CreateThread({ projectId, engine: "menu" });
     await api.Send({ threadId: id, text: "What works without an agent?" });
     showThread(projectId, id);
   });
