@@ -36,6 +36,8 @@ test("natively: a workflow blocked on a question in a loop survives a kill, take
 
   await native.kill();
   await native.launch();
+  // The window's place is saved a second late, so a kill may lose it.
+  for (const name of ["Workflows", "Needs you"]) await native.click(name);
   await native.sees("Ship stage 2?", "Question");
   await native.type("Message", `ship it${keys.enter}`);
   await native.sees("Completed", "Runs");
