@@ -95,6 +95,9 @@ test("after a crash the run reads as interrupted, keeps its text, and continues"
   await app.press("Start");
   await expect(app.panel).toContainText("Read 1 file");
   await app.restart("SIGKILL");
+  // The window's place is saved a second late, so a kill may lose it.
+  await app.openBoard("Shop");
+  await app.card("SHOP-1").click();
   await expect(app.panel).toContainText("Reading first.");
   await app.press("Continue");
   await expect(app.panel).toContainText("Picked up.");

@@ -39,6 +39,9 @@ export class BrowserApp {
     return this.page.getByRole("complementary", { name: "Agent" });
   }
 
+  openBoard = (name: string) =>
+    this.page.getByRole("navigation").getByRole("button", { name, exact: true }).last().click();
+
   column = (title: string) => this.page.getByRole("region", { name: title, exact: true });
 
   card = (key: string) => this.page.getByRole("main").getByRole("option", { name: new RegExp(`^${key}\\b`) });
