@@ -6,6 +6,8 @@ export default defineConfig({
   testIgnore: process.env.SCREENSHOTS ? [] : ["screenshots.spec.ts"],
   forbidOnly: true,
   workers: 1,
+  // A test that passes only the second time is reported as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   timeout: 120_000,
   expect: { timeout: 20_000 },
